@@ -1,0 +1,1 @@
+"""Actions, targets, events, the gate and the loop. Imports neither Playwright nor openai."""

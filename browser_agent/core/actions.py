@@ -1,0 +1,237 @@
+"""Everything an agent can do, each defined once. Prompts, validation, recordings and tool schemas derive from here."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal, get_args
+
+from pydantic import Field
+
+from .targets import Data, Place
+from .text import quote
+
+Keys = Annotated[tuple[str, ...], Field(min_length=1)]
+Direction = Literal["up", "down", "left", "right"]
+
+
+class BaseAction(Data):
+    kind: str
+
+    def __str__(self) -> str:
+        words = [self.kind.replace("_", " ")]
+        for name, value in self:
+            if name in ("at", "to") and value is not None:
+                words.append(f"{name} {value}")
+            elif name in ("text", "url", "option", "answer", "question", "reason") and value:
+                words.append(quote(value))
+            elif name in ("keys", "files"):
+                words.append("+".join(value))
+            elif name in ("direction", "number") and value:
+                words.append(str(value))
+        return " ".join(words)
+
+
+class Click(BaseAction):
+    """Click."""
+
+    kind: Literal["click"] = "click"
+    at: Place
+
+
+class DoubleClick(BaseAction):
+    """Double-click."""
+
+    kind: Literal["double_click"] = "double_click"
+    at: Place
+
+
+class RightClick(BaseAction):
+    """Open the context menu."""
+
+    kind: Literal["right_click"] = "right_click"
+    at: Place
+
+
+class MiddleClick(BaseAction):
+    """Click with the middle button."""
+
+    kind: Literal["middle_click"] = "middle_click"
+    at: Place
+
+
+class Hover(BaseAction):
+    """Rest the pointer there."""
+
+    kind: Literal["hover"] = "hover"
+    at: Place
+
+
+class Drag(BaseAction):
+    """Press, move and release the mouse."""
+
+    kind: Literal["drag"] = "drag"
+    at: Place
+    to: Place
+
+
+class Type(BaseAction):
+    """Type into the given field, or else the focused one. A final newline presses Enter."""
+
+    kind: Literal["type"] = "type"
+    text: str = Field(max_length=1_000_000)
+    at: Place | None = None
+    replace: bool = False
+    paste: bool = Field(default=False, exclude=True)
+    """Insert all but the last character at once. For a field that is known to need no key events."""
+    origins: tuple[str, ...] | None = Field(default=None, exclude=True)
+    """Set by the gate for a secret: the only origins whose fields may receive it."""
+
+
+class Select(BaseAction):
+    """Choose an option of a native list by its text."""
+
+    kind: Literal["select"] = "select"
+    at: Place
+    option: str
+
+
+class Upload(BaseAction):
+    """Give permitted files to the file chooser that a click there opens."""
+
+    kind: Literal["upload"] = "upload"
+    files: Annotated[tuple[str, ...], Field(min_length=1)]
+    at: Place | None = None
+
+
+class Hotkey(BaseAction):
+    """Press a key or a combination."""
+
+    kind: Literal["hotkey"] = "hotkey"
+    keys: Keys
+
+
+class KeyDown(BaseAction):
+    """Hold keys down."""
+
+    kind: Literal["key_down"] = "key_down"
+    keys: Keys
+
+
+class KeyUp(BaseAction):
+    """Let held keys go."""
+
+    kind: Literal["key_up"] = "key_up"
+    keys: Keys
+
+
+class Scroll(BaseAction):
+    """Turn the wheel to reveal that side, over the given place or the middle of the page."""
+
+    kind: Literal["scroll"] = "scroll"
+    direction: Direction
+    at: Place | None = None
+    pixels: int | None = Field(default=None, gt=0)
+
+
+class Navigate(BaseAction):
+    """Open an http or https address in this tab."""
+
+    kind: Literal["navigate"] = "navigate"
+    url: str
+
+
+class Back(BaseAction):
+    """Go back."""
+
+    kind: Literal["back"] = "back"
+
+
+class Forward(BaseAction):
+    """Go forward."""
+
+    kind: Literal["forward"] = "forward"
+
+
+class Reload(BaseAction):
+    """Reload the page."""
+
+    kind: Literal["reload"] = "reload"
+
+
+class NewTab(BaseAction):
+    """Open a tab."""
+
+    kind: Literal["new_tab"] = "new_tab"
+    url: str | None = None
+
+
+class SwitchTab(BaseAction):
+    """Show the tab with that number, counted from 1."""
+
+    kind: Literal["switch_tab"] = "switch_tab"
+    number: int = Field(ge=1)
+
+
+class CloseTab(BaseAction):
+    """Close this tab."""
+
+    kind: Literal["close_tab"] = "close_tab"
+
+
+class AnswerDialog(BaseAction):
+    """Accept or dismiss the browser's open alert, confirm or prompt."""
+
+    kind: Literal["answer_dialog"] = "answer_dialog"
+    accept: bool
+    text: str | None = None
+
+    def __str__(self) -> str:
+        return f"{'accept' if self.accept else 'dismiss'} the dialog"
+
+
+class Wait(BaseAction):
+    """Wait until the page changes."""
+
+    kind: Literal["wait"] = "wait"
+    seconds: float = Field(default=5, ge=0, le=60)
+    until: str | None = Field(default=None, exclude=True)
+    """Text that the built-in model has seen appear, for a recording to wait for too."""
+
+
+class Finished(BaseAction):
+    """The task is done. Give the answer if it asked for one."""
+
+    kind: Literal["finished"] = "finished"
+    answer: str | None = None
+
+
+class CallUser(BaseAction):
+    """Ask the user for what only they can supply."""
+
+    kind: Literal["call_user"] = "call_user"
+    question: str = ""
+
+
+class GiveUp(BaseAction):
+    """The task cannot be done. Say why."""
+
+    kind: Literal["give_up"] = "give_up"
+    reason: str = ""
+
+
+Pointing = Click | DoubleClick | RightClick | MiddleClick | Hover
+Browsing = Navigate | Back | Forward | Reload | NewTab | SwitchTab | CloseTab
+Operation = (
+    Pointing | Drag | Type | Select | Upload | Hotkey | KeyDown | KeyUp | Scroll | Browsing | AnswerDialog | Wait
+)
+Terminal = Finished | CallUser | GiveUp
+Action = Annotated[Operation | Terminal, Field(discriminator="kind")]
+
+OPERATIONS: frozenset[type[BaseAction]] = frozenset(get_args(Operation))
+BY_KIND: dict[str, type[BaseAction]] = {
+    action.model_fields["kind"].default: action for action in get_args(Operation | Terminal)
+}
+
+
+def place_of(action: BaseAction, field: str = "at") -> Place | None:
+    place: Place | None = getattr(action, field, None)
+    return place

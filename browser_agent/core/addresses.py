@@ -1,0 +1,52 @@
+"""Web addresses: which ones an agent may open, and what their origin is."""
+
+import re
+from urllib.parse import urlsplit
+
+from .text import quote
+
+_PORTS = {"http": 80, "https": 443}
+_BARE_HOST = re.compile(r"(localhost|[\w-]+(?:\.[\w-]+)+|\[[0-9a-f:]+\])(:\d+)?(?:[/?#].*)?", re.IGNORECASE)
+
+
+def web_address(text: str) -> str:
+    """`text` as an http or https URL, with the scheme that an address bar would add. Raises ValueError."""
+    text = text.strip()
+    if bare := _BARE_HOST.fullmatch(text):
+        local = bare[2] or re.fullmatch(r"localhost|[\d.]+|\[.*", bare[1])
+        text = f"{'http' if local else 'https'}://{text}"
+    if not origin_of(text):
+        raise ValueError(f"{quote(text)} is not an http or https address")
+    return text
+
+
+def origin_of(url: str) -> str:
+    """The origin as a browser writes it, or "" for anything but http and https."""
+    try:
+        parts = urlsplit(url.replace("\\", "/"))
+        host, port = (parts.hostname or "").encode("idna").decode(), parts.port
+    except ValueError:
+        return ""
+    if parts.scheme not in _PORTS or not host:
+        return ""
+    host = f"[{host}]" if ":" in host else host
+    return f"{parts.scheme}://{host}" + ("" if port in (None, _PORTS[parts.scheme]) else f":{port}")
+
+
+def first_address(task: str) -> str | None:
+    """The start page that a task names, if it does."""
+    written = re.search(r"https?://[^\s\"'<>“”‘’，。；]+", task, re.IGNORECASE)
+    visited = re.search(rf"\b(?:go to|open|visit|navigate to|browse to) [\"']?({_BARE_HOST.pattern})", task, re.I)
+    if not (found := written[0] if written else visited and re.split(r"[\s\"']", visited[1])[0]):
+        return None
+    found = found.rstrip(".,;:!?")
+    try:
+        return web_address(found if "(" in found else found.rstrip(")"))
+    except ValueError:
+        return None
+
+
+def public_part(url: str) -> str:
+    """The scheme and host alone, for an address whose other parts may hold a token."""
+    scheme, _, rest = url.partition("://")
+    return f"{scheme}://{re.split('[/?#]', rest)[0].rpartition('@')[2]}"

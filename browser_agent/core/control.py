@@ -1,0 +1,52 @@
+"""Pause, resume and stop, from any thread or task."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+from typing import Any
+
+
+class Control:
+    """Belongs to one run."""
+
+    def __init__(self) -> None:
+        self.paused = False
+        self.stopped = False
+        self.resting = asyncio.Event()
+        """Set while the run waits for `resume`."""
+        self._woken = asyncio.Event()
+        self._worker: asyncio.Task[Any] | None = None
+
+    def govern(self, worker: asyncio.Task[Any]) -> None:
+        self._worker = worker
+
+    def pause(self) -> None:
+        self.paused = True
+
+    def resume(self) -> None:
+        self.paused = False
+        self._in_loop(lambda _: self._woken.set())
+
+    def stop(self) -> None:
+        self.stopped = True
+        self._in_loop(lambda worker: worker.cancel())
+
+    async def checkpoint(self) -> bool:
+        """Waits out a pause, and says whether there was one. Nothing runs past here after a stop."""
+        waited = False
+        while self.paused and not self.stopped:
+            waited = True
+            self._woken.clear()
+            self.resting.set()
+            await self._woken.wait()
+            self.resting.clear()
+        if self.stopped:
+            raise asyncio.CancelledError
+        return waited
+
+    def _in_loop(self, act: Callable[[asyncio.Task[Any]], object]) -> None:
+        if (worker := self._worker) and not worker.done():
+            with contextlib.suppress(RuntimeError):  # its loop has just closed
+                worker.get_loop().call_soon_threadsafe(act, worker)

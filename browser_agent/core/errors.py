@@ -1,0 +1,74 @@
+"""Every error that the package raises on purpose.
+
+BrowserAgentError
+├── SettingsError      wrong usage or settings; nothing was done
+├── BrowserError       the browser cannot be started, reached or used
+│   └── ScreenshotError    worth another try
+├── ModelError         the endpoint or the model cannot go on
+├── ActionFailed       one action did not work; the model is told
+│   └── TargetError        its target is missing, ambiguous or covered
+├── EndRun             raised by a model to end the run with a status
+└── RunFailed          a run ended unfinished; carries the Result
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .results import Result, Status
+
+
+class BrowserAgentError(Exception):
+    """The base of this package's errors."""
+
+
+class SettingsError(BrowserAgentError, ValueError):
+    """Wrong usage or settings."""
+
+
+class BrowserError(BrowserAgentError):
+    """The browser cannot be started, reached or used."""
+
+
+class ScreenshotError(BrowserError):
+    """One look at the screen failed. The next may work."""
+
+
+class ModelError(BrowserAgentError):
+    """The endpoint or the model cannot go on."""
+
+
+class ActionFailed(BrowserAgentError):
+    """One action did not work. `sent` says whether any of its input may have reached the page."""
+
+    def __init__(self, message: str, *, sent: bool = False) -> None:
+        super().__init__(message)
+        self.sent = sent
+
+
+class TargetError(ActionFailed):
+    """A target is missing, ambiguous or covered, so nothing was sent."""
+
+
+class EndRun(BrowserAgentError):
+    """Ends the run unfinished, with this status and reason."""
+
+    def __init__(self, status: Status, reason: str) -> None:
+        super().__init__(reason)
+        self.status: Status = status
+
+
+class RunFailed(BrowserAgentError):
+    """A run ended with any status but `finished`."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result)
+        self.result = result
+
+    def __str__(self) -> str:
+        return f"{self.result.status}: {self.result.reason}"
+
+
+def missing_extra(feature: str, extra: str) -> SettingsError:
+    return SettingsError(f'{feature} needs the "{extra}" extra. In a clone, run: pip install ".[{extra}]"')

@@ -1,0 +1,118 @@
+"""The one describer and the one resolver: from an element to a lasting `Target`, and back."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from .errors import TargetError
+from .targets import Element, Target
+from .text import MOMENT, fold, mentions
+
+_COUNT_BADGE = re.compile(r" ?\(\d+\)$")
+_GENERATED = re.compile(r"\d{4}")
+_FIELDS = {"textbox", "searchbox", "combobox", "spinbutton", "slider", "listbox"}
+
+
+def lasting_name(role: str, name: str) -> str:
+    """A link stays the same link when its count changes, as in "Cart (2)". A button does not: "Delete (200)"."""
+    return _COUNT_BADGE.sub("", name) if role in ("link", "tab") else name
+
+
+def is_twin(target: Target, element: Element) -> bool:
+    return (
+        element.role == target.role
+        and fold(lasting_name(element.role, element.name)) == fold(lasting_name(target.role, target.name))
+        and element.frame == target.frame
+    )
+
+
+def identify(element: Element, page: Sequence[Element], task: str = "") -> Target:
+    """Describes `element` so that it differs from its twins in `page`, and from rows that may come later."""
+    target = Target(role=element.role, name=element.name, frame=element.frame, found_by=element.found_by)
+    twins = [other for other in page if is_twin(target, other) and other.ref != element.ref]
+    twins = [twin for twin in twins if not (element.does and twin.does == element.does)]
+    context = list(dict.fromkeys([*element.row, *element.sections]))
+
+    def rivals(texts: set[str]) -> list[Element]:
+        return [twin for twin in twins if _lies_within(twin, [text for text in context if text in texts])]
+
+    # What the task itself calls the row is the best key: it survives new ids, prices and dates.
+    chosen = {text for text in element.row if len(text) > 1 and mentions(task, text)}
+    if not chosen or rivals(chosen):
+        chosen |= _natural_key(element, twins, task)
+    for text in sorted(context, key=_is_volatile):
+        if not _is_row_number(element, text) and len(rivals(chosen | {text})) < len(rivals(chosen)):
+            chosen.add(text)
+    within = tuple(text for text in context if text in chosen)
+    container = element.row_role if within and chosen <= set(element.row) else ""
+    target = target.model_copy(update={"within": within, "container": container})
+
+    left = rivals(chosen)
+    if element.key and (left or not element.name):
+        target = target.model_copy(update={"key": element.key})
+        left = [twin for twin in left if twin.key == element.key]
+    if left and element.editable:
+        boxes = [other.ref for other in matching(target, page)]
+        if element.ref in boxes:
+            target = target.model_copy(update={"ordinal": (boxes.index(element.ref) + 1, len(boxes))})
+    return target
+
+
+def matching(target: Target, page: Sequence[Element]) -> list[Element]:
+    return [
+        element
+        for element in page
+        if is_twin(target, element) and _lies_within(element, target.within) and target.key in ("", element.key)
+    ]
+
+
+def resolve(target: Target, page: Sequence[Element]) -> Element:
+    """The one element of `page` that `target` describes."""
+    found = matching(target, page)
+    if not found:
+        raise TargetError(f"there is no {target}{nearest(page)}")
+    if target.ordinal:
+        which, count = target.ordinal
+        if len(found) != count:
+            raise TargetError(f"there were {count} of {target}, and now there are {len(found)}")
+        return found[which - 1]
+    if len(found) > 1 and not (found[0].does and all(other.does == found[0].does for other in found)):
+        raise TargetError(f"{len(found)} elements fit {target}")
+    return min(found, key=lambda element: element.covered)
+
+
+def nearest(elements: Sequence[Element]) -> str:
+    return "; found " + ", ".join(str(element.target) for element in elements[:5]) if elements else ""
+
+
+def _natural_key(element: Element, twins: Sequence[Element], task: str) -> set[str]:
+    """What names the element's row or section even while it has no twin, since a later page may show another."""
+    if element.row and (twins or element.role not in _FIELDS or "row" in element.landmarks):
+        texts = [text for text in element.row if not _is_row_number(element, text)]
+        steady = [text for text in texts if not _is_volatile(text)]
+        if element.row_title and "dialog" not in element.landmarks:
+            return {element.row_title}
+        own = [text for text in steady if not any(text in twin.row for twin in twins)]
+        leading_id = [text for text in texts[:1] if re.fullmatch(r"#?\d+", text)]
+        return {*leading_id, *steady[:1], *own[:2]}
+    if element.sections and element.role not in _FIELDS:
+        title = element.sections[0]
+        if mentions(task, title) or (element.local_section and not (_GENERATED.search(title) or MOMENT.search(title))):
+            return {title}
+    return set()
+
+
+def _lies_within(element: Element, texts: Sequence[str]) -> bool:
+    # In order, so that "from Ann, to Bob" is not "from Bob, to Ann".
+    context = (fold(text) for text in (*element.row, *element.sections))
+    return all(fold(text) in context for text in texts)
+
+
+def _is_volatile(text: str) -> bool:
+    """Dates, prices and counts change while the row stays the same row."""
+    return not any(char.isalpha() for char in MOMENT.sub("", text)) or bool(re.match(r"[$€£¥]?[\d.,]+ \w+", text))
+
+
+def _is_row_number(element: Element, text: str) -> bool:
+    return text.strip("#.") == str(element.row_number)

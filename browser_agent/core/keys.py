@@ -1,0 +1,84 @@
+"""Key names as models and people write them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from .errors import ActionFailed
+from .text import quote
+
+PRIMARY = "Primary"
+"""Ctrl or Cmd, whichever the browser's platform uses."""
+MODIFIERS = (PRIMARY, "Alt", "Shift")
+_NAMES = {
+    PRIMARY: "primary ctrl control ctl cmd command meta win windows super ⌘ controlormeta",
+    "Alt": "alt option opt ⌥",
+    "Shift": "shift ⇧",
+    "Enter": "enter return kpenter",
+    "Escape": "esc escape",
+    "Tab": "tab",
+    "Space": "space spacebar",
+    "Backspace": "backspace",
+    "Delete": "delete del",
+    "Insert": "insert ins",
+    "Home": "home",
+    "End": "end",
+    "PageUp": "pageup pgup prior",
+    "PageDown": "pagedown pgdn pgdown next",
+    "ArrowUp": "up arrowup uparrow ↑",
+    "ArrowDown": "down arrowdown downarrow ↓",
+    "ArrowLeft": "left arrowleft leftarrow ←",
+    "ArrowRight": "right arrowright rightarrow →",
+    "CapsLock": "capslock",
+    "ContextMenu": "contextmenu menu apps",
+    "BrowserBack": "browserback",
+    "BrowserForward": "browserforward",
+    "+": "plus add",
+    "-": "minus subtract",
+    "=": "equal equals",
+    ",": "comma",
+    ".": "period dot",
+    "/": "slash",
+}
+_KEYS = {alias: key for key, aliases in _NAMES.items() for alias in aliases.split()}
+
+
+def split_keys(combination: str) -> tuple[str, ...]:
+    """The words of "ctrl a", "Ctrl+Shift+Z", "ctrl-a" or "ctrl++"."""
+    combination = re.sub(r"(?i)\b(ctrl|control|cmd|alt|shift|meta)-(?=.)", r"\1+", combination)
+    words = re.findall(r"[^\s+]+|(?:^|(?<=\+))\+$|(?<=\s)\+$", combination.strip())
+    return tuple(words) or ((" ",) if combination == " " else ())
+
+
+def key_names(words: Sequence[str]) -> list[str]:
+    """Playwright's names, modifiers first."""
+    spelled = "\n".join(words)
+    # "page down" and "arrow left" arrive as two words.
+    spelled = re.sub(
+        r"(?i)\b(page|arrow|caps)\n(up|down|left|right|lock)\b|\b(up|down|left|right)\n(arrow)\b", _joined, spelled
+    )
+    keys = [_key_name(word, alone=len(words) == 1) for word in spelled.split("\n")]
+    return sorted(keys, key=lambda key: key not in MODIFIERS)
+
+
+def _joined(found: re.Match[str]) -> str:
+    return found[0].replace("\n", "")
+
+
+def _key_name(word: str, *, alone: bool) -> str:
+    plain = re.sub(r"(?<=\w)[ _-](?=\w)", "", word).lower()
+    if word == " ":
+        return "Space"
+    if plain in _KEYS:
+        return _KEYS[plain]
+    if alone and re.fullmatch("[A-Z]", word):
+        return word
+    # Physical keys, so that Shift changes what they type.
+    if letter := re.fullmatch("(?:key)?([a-z])", plain):
+        return f"Key{letter[1].upper()}"
+    if digit := re.fullmatch("(?:digit)?([0-9])", plain):
+        return f"Digit{digit[1]}"
+    if re.fullmatch("f([1-9]|1[0-2])|[!-~]", plain):
+        return plain.upper()
+    raise ActionFailed(f"there is no key called {quote(word)}")

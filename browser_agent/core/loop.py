@@ -1,0 +1,208 @@
+"""One run: look, ask the model, act, until the task is done or a limit ends it."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
+
+from .actions import Action, CallUser, Finished, GiveUp, Terminal, Type
+from .control import Control
+from .errors import BrowserAgentError, EndRun, ScreenshotError, SettingsError
+from .events import Acted, Decided, Observed, Started
+from .gate import Gate, call
+from .progress import Progress
+from .protocols import Conversation
+from .publisher import Publisher
+from .results import Decision, Observation, Outcome, Result, Status, Step, Usage
+from .text import quote
+
+MISTAKES_IN_A_ROW = 3
+SCREENSHOT_ATTEMPTS = 4
+OnQuestion = Callable[[str], str | Awaitable[str | None] | None]
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_steps: int = 100
+    timeout: float | None = None
+    token_budget: int | None = None
+
+
+@dataclass
+class Run:
+    task: str
+    model_name: str
+    conversation: Conversation
+    gate: Gate
+    control: Control
+    events: Publisher
+    limits: Limits = field(default_factory=Limits)
+    verify: Callable[[], Awaitable[str | None]] | None = None
+    """Returns why a claim of success is false, or None if it holds."""
+    on_question: OnQuestion | None = None
+    shape_answer: Callable[[str | None], Awaitable[tuple[Any, Usage]]] | None = None
+    conclude: Callable[[Result], Result] = lambda result: result
+    """The last word on the result, before anyone hears of it."""
+
+    def __post_init__(self) -> None:
+        self._steps: list[Step] = []
+        self._usage = Usage()
+        self._mistakes = 0
+        self._verified: bool | None = None
+        self._claim: Finished | None = None
+        self._answer: Any = None
+
+    async def _work(self) -> None:
+        await self.gate.open()
+        await self.events.publish(Started(task=self.task, model=self.model_name))
+        progress = Progress()
+        actions: Sequence[Action] = ()
+        outcomes: Sequence[Outcome] = ()
+        for number in range(1, self.limits.max_steps + 1):
+            observation = await self._observe(number)
+            outcomes = progress.review(actions, outcomes, observation)
+            decision = await self._decide(number, observation, outcomes)
+            actions, outcomes = decision.actions, await self._act(number, decision)
+            if self._claim:
+                return await self._take_answer(self._claim)
+            self._count_mistakes(decision, outcomes)
+            self._check_budget()
+        raise EndRun("max_steps", f"The task was not done after {self.limits.max_steps} steps.")
+
+    async def _observe(self, number: int) -> Observation:
+        await self.control.checkpoint()
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(ScreenshotError),
+            stop=stop_after_attempt(SCREENSHOT_ATTEMPTS),
+            wait=wait_exponential(multiplier=0.05),
+            reraise=True,
+        )
+        observation: Observation = await retrying(self.gate.observe, self.conversation.view)
+        await self.events.publish(Observed(step=number, observation=observation))
+        return observation
+
+    async def _decide(self, number: int, observation: Observation, outcomes: Sequence[Outcome]) -> Decision:
+        await self.control.checkpoint()
+        decision = await self.conversation.decide(observation, outcomes)
+        self._usage += decision.usage
+        self._steps.append(Step(number=number, url=observation.url, decision=decision))
+        # Until typed text has met its field, nobody knows whether it is a password.
+        self.events.holding = any(isinstance(action, Type) for action in decision.actions)
+        await self.events.publish(Decided(step=number, decision=decision))
+        return decision
+
+    async def _act(self, number: int, decision: Decision) -> Sequence[Outcome]:
+        outcomes: list[Outcome] = []
+        for action in decision.actions:
+            await self.control.checkpoint()
+            if decision.same_page and outcomes and outcomes[-1].effect.left_the_page:
+                break
+            if isinstance(action, Terminal):
+                outcomes.append(await self._hear(action, decision))
+            else:
+                outcomes.append(await self.gate.perform(action))
+            self._steps[-1] = self._steps[-1].model_copy(update={"outcomes": tuple(outcomes)})
+            await self.events.publish(Acted(step=number, action=action, outcome=outcomes[-1]))
+            if isinstance(action, Terminal) or not outcomes[-1].ok:
+                break
+        await self.events.release()
+        return outcomes
+
+    async def _hear(self, action: Terminal, decision: Decision) -> Outcome:
+        """Answers an action that addresses the user, not the page."""
+        if isinstance(action, GiveUp):
+            raise EndRun("error", action.reason or decision.thought or "The model gave up.")
+        if isinstance(action, CallUser):
+            question = self.gate.redactor.for_output(action.question or decision.thought or "The model needs help.")
+            answer = await call(self.on_question, question) if self.on_question else None
+            if answer is None:
+                raise EndRun("needs_user", question)
+            return Outcome(message=f"The user answered: {quote(answer, 4000)}", sent=False)
+        doubt = await self.verify() if self.verify else None
+        if doubt is None:
+            self._claim, self._verified = action, True if self.verify else None
+            return Outcome(message="Verified." if self.verify else "Done.", sent=False)
+        if self._verified is False:
+            raise EndRun("rejected", f"The task was reported as done, but {doubt}.")
+        self._verified = False
+        message = self.gate.redactor.for_model(f"The task is not done yet: {doubt}. Look again and complete it.")
+        return Outcome(message=message, ok=False, sent=False)
+
+    async def _take_answer(self, claim: Finished) -> None:
+        if self.shape_answer:
+            self._answer, usage = await self.shape_answer(claim.answer)
+            self._usage += usage
+        else:
+            self._answer = claim.answer
+
+    def _count_mistakes(self, decision: Decision, outcomes: Sequence[Outcome]) -> None:
+        failures = zip(decision.actions, outcomes, strict=False)
+        failed = next(
+            (str(outcome) for action, outcome in failures if not (outcome.ok or action.kind == "finished")), ""
+        )
+        mistake = f"Unusable reply: {decision.problem}." if decision.problem else failed
+        self._mistakes = self._mistakes + 1 if mistake else 0
+        if self._mistakes >= MISTAKES_IN_A_ROW:
+            raise EndRun("error", f"{MISTAKES_IN_A_ROW} steps in a row went wrong. The last: {mistake}")
+
+    def _check_budget(self) -> None:
+        if (budget := self.limits.token_budget) and self._usage.tokens >= budget:
+            raise EndRun("max_steps", f"The budget of {budget} tokens is spent ({self._usage.tokens} used).")
+
+    async def execute(self) -> Result:
+        """Runs to an ending and publishes it. Only a cancellation or an unforeseen error is raised."""
+        started = time.monotonic()
+        try:
+            status, reason = await self._supervise()
+        except BaseException as error:
+            interrupted = isinstance(error, asyncio.CancelledError | KeyboardInterrupt)
+            await self._end(
+                "stopped" if interrupted else "error", "Interrupted." if interrupted else repr(error), started
+            )
+            raise
+        return await self._end(status, reason, started)
+
+    async def _supervise(self) -> tuple[Status, str]:
+        worker = asyncio.create_task(self._work())
+        self.control.govern(worker)
+        deadline = asyncio.timeout(self.limits.timeout)
+        try:
+            async with deadline:
+                await worker
+        except TimeoutError:
+            if not deadline.expired():
+                raise
+            return "timed_out", f"The task was not done after {self.limits.timeout:g} s."
+        except asyncio.CancelledError:
+            if not self.control.stopped or (current := asyncio.current_task()) is None or current.cancelling():
+                raise
+            return "stopped", "Stopped on request."
+        except EndRun as ending:
+            return ending.status, str(ending)
+        except SettingsError:
+            raise
+        except BrowserAgentError as error:
+            return "error", str(error)
+        return "finished", ""
+
+    async def _end(self, status: Status, reason: str, started: float) -> Result:
+        patient = status not in ("stopped", "timed_out")
+        downloads, _ = await asyncio.gather(self.gate.close(patient=patient), self.conversation.close())
+        result = Result(
+            task=self.task,
+            status=status,
+            reason=reason,
+            answer=self._answer if status == "finished" else None,
+            verified=self._verified,
+            steps=tuple(self._steps),
+            usage=self._usage,
+            seconds=time.monotonic() - started,
+            downloads=tuple(downloads),
+            notices=tuple(notice for step in self._steps for notice in step.decision.notices),
+        )
+        return await self.events.finish(self.conclude(result))

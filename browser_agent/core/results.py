@@ -1,0 +1,167 @@
+"""What a step sees, decides and brings about, and what a run comes to."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from .actions import Action
+from .targets import Data, Element, Point, Target
+
+Status = Literal["finished", "needs_user", "stopped", "max_steps", "timed_out", "stuck", "rejected", "error"]
+
+
+class View(Data):
+    """What a model wants to be shown."""
+
+    screenshot: bool = True
+    marks: bool = False
+
+
+class Screenshot(Data):
+    data: bytes = Field(repr=False, exclude=True)
+    """A JPEG or PNG file."""
+    width: int
+    height: int
+
+
+class Dialog(Data):
+    """An alert, confirm, prompt or beforeunload that waits for an answer."""
+
+    kind: str
+    message: str
+
+
+class Observation(Data):
+    screenshot: Screenshot | None = None
+    url: str = ""
+    title: str = ""
+    extent: str = ""
+    """How much of the page lies above and below the screenshot, in words."""
+    marks: tuple[Element, ...] = ()
+    """The numbered controls, counted from 1."""
+    dialog: Dialog | None = None
+    notes: tuple[str, ...] = ()
+    """What the picture does not say: other tabs, a recovery from a crash."""
+    restless: bool = False
+    """Whether the picture changes by itself."""
+
+
+class Download(Data):
+    name: str
+    path: Path | None = None
+    note: str = ""
+
+
+class Effect(Data):
+    """What followed an action."""
+
+    changed: bool | None = None
+    """None where only pixels can tell, as on a canvas."""
+    url: str | None = None
+    reloaded: bool = False
+    """A new document at the same address."""
+    tab: Literal["opened", "closed", "switched"] | None = None
+    dialog: Dialog | None = None
+    download: str | None = None
+    value: str | None = None
+    checked: bool | None = None
+    appeared: tuple[str, ...] = ()
+    """Lines of text, headings and alerts first. Like `vanished`, only in a run that records or replays."""
+    prominent: int = 0
+    """How many of `appeared` are headings and alerts."""
+    vanished: tuple[str, ...] = ()
+
+    @property
+    def left_the_page(self) -> bool:
+        return bool(self.url or self.reloaded or self.tab or self.dialog)
+
+
+class Outcome(Data):
+    message: str
+    ok: bool = True
+    sent: bool = True
+    """Whether any input may have reached the page."""
+    target_lost: bool = False
+    """Nothing was sent because the target could not be reached."""
+    target: Target | None = None
+    end_target: Target | None = None
+    position: Point | None = None
+    end_position: Point | None = None
+    effect: Effect = Effect()
+    done_as: Action | None = None
+    """The plain action that this one came to, such as `Select` for a click in an open list."""
+    in_widget: bool = False
+    """Whether it only worked a browser widget, without reaching the page."""
+    warning: str = ""
+    action_seconds: float = 0
+    settle_seconds: float = 0
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.warning}".strip()
+
+    def line(self, action: Action) -> str:
+        """For people: a failure does not say what was tried, so that comes first."""
+        return str(self) if self.ok else f"{action} → {self}"
+
+
+class Usage(Data):
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def __add__(self, other: Usage) -> Usage:
+        return Usage(**{name: value + getattr(other, name) for name, value in self})
+
+
+class Decision(Data):
+    actions: tuple[Action, ...] = ()
+    thought: str = ""
+    raw: str = ""
+    problem: str = ""
+    """Why the reply is unusable, if it is."""
+    same_page: bool = False
+    """Drop the remaining actions once one of them leaves the page."""
+    notices: tuple[str, ...] = ()
+    """What the user must hear about, such as a healed step."""
+    image_size: tuple[int, int] | None = None
+    usage: Usage = Usage()
+
+
+class Step(Data):
+    number: int
+    url: str
+    decision: Decision
+    outcomes: tuple[Outcome, ...] = ()
+
+    def lines(self) -> list[str]:
+        if self.decision.problem:
+            return [f"{self.number}. unusable reply: {self.decision.problem}"]
+        pairs = zip(self.decision.actions, self.outcomes, strict=False)
+        return [f"{self.number}. {outcome.line(action)}" for action, outcome in pairs]
+
+
+class Result(Data):
+    task: str
+    status: Status
+    reason: str = ""
+    """Why an unfinished run ended."""
+    answer: Any = None
+    """The model's text, or an instance of the `output=` schema."""
+    verified: bool | None = None
+    """None when there was no `verify`, or the run never claimed to be done."""
+    steps: tuple[Step, ...] = Field(default=(), repr=False)
+    usage: Usage = Usage()
+    seconds: float = 0
+    downloads: tuple[Download, ...] = ()
+    notices: tuple[str, ...] = ()
+    replay: Literal["recorded", "replayed", "healed"] | None = None
+    record: Path | None = None
+    """The folder of the run record."""
