@@ -1,0 +1,117 @@
+"""What followed an action, as data and in a short line for the model."""
+
+from __future__ import annotations
+
+import contextlib
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from ..core.addresses import origin_of
+from ..core.results import Effect
+from ..core.targets import Element
+from ..core.text import quote
+from .stage import Stage, dialog_of
+from .tab import TROUBLE, Tab
+
+_MOST_LINES = 300
+
+
+@dataclass
+class Baseline:
+    """How things stood just before an action."""
+
+    tab: Tab
+    tabs: list[Tab]
+    url: str
+    documents: int
+    downloads: int
+    lines: list[tuple[str, bool]] | None
+    element: Element | None = None
+    changed: bool | None = False
+
+    @classmethod
+    async def take(cls, stage: Stage, tab: Tab, previous: Baseline | None) -> Baseline:
+        lines = await _lines(stage, tab)
+        if tab.dialog and previous:  # the page has stood still since the action that opened it
+            lines = previous.lines
+        if stage.allow_list:
+            stage.allow_list.blocked_pages.clear()
+            stage.allow_list.blocked_frames.clear()
+        return cls(tab, list(stage.tabs.open), tab.page.url, tab.documents, len(stage.downloads.names), lines)
+
+    async def effect(self, stage: Stage) -> Effect:
+        tab = await stage.tabs.ready()
+        stayed = tab is self.tab and tab.documents == self.documents
+        state = await self._state(stage) if stayed and not (tab.dialog or tab.traffic.loading) else {}
+        value, checked = state.get("value"), state.get("checked")
+        downloads = stage.downloads.names[self.downloads :]
+        effect = Effect(
+            url=tab.page.url if tab is not self.tab or tab.page.url != self.url else None,
+            reloaded=not stayed and tab is self.tab and tab.page.url == self.url,
+            tab=None
+            if tab is self.tab
+            else "opened"
+            if tab not in self.tabs
+            else "closed"
+            if self.tab.gone
+            else "switched",
+            dialog=dialog_of(tab),
+            download=downloads[0] if downloads else None,
+            value=value,
+            checked=checked,
+        )
+        edited = self.element and state and (value, checked) != (self.element.value, self.element.checked)
+        update: dict[str, object] = {"changed": True if effect.left_the_page or downloads or edited else self.changed}
+        if self.lines is not None and (now := await _lines(stage, tab)) is not None:
+            appeared = sorted(Counter(now) - Counter(self.lines), key=lambda line: not line[1])[:_MOST_LINES]
+            update["appeared"] = tuple(text for text, _ in appeared)
+            update["prominent"] = sum(prominent for _, prominent in appeared)
+            update["vanished"] = tuple(text for text, _ in Counter(self.lines) - Counter(now))[:_MOST_LINES]
+        return effect.model_copy(update=update)
+
+    async def _state(self, stage: Stage) -> dict[str, Any]:
+        if self.element and (self.element.value is not None or self.element.checked is not None):
+            return await stage.elements.state(self.element)
+        return {}
+
+
+async def _lines(stage: Stage, tab: Tab) -> list[tuple[str, bool]] | None:
+    if stage.scope.recorded_task is not None and not (tab.dialog or tab.traffic.loading):
+        with contextlib.suppress(*TROUBLE):
+            return await stage.elements.lines(tab, fields=False)
+    return None
+
+
+def consequences(effect: Effect, tab: Tab, messages: list[str]) -> list[str]:
+    said = []
+    if effect.tab:
+        how = {"opened": "a new tab opened", "closed": "the tab closed", "switched": "another tab is shown"}
+        said.append(f"{how[effect.tab]}, now at {quote(tab.page.url, 200)}")
+    elif effect.url:
+        said.append(f"now at {quote(effect.url, 200)}")
+    elif effect.reloaded:
+        said.append("the page loaded again")
+    if effect.left_the_page and (tab.traffic.status or 0) >= 400:
+        said.append(f"the server answered {tab.traffic.status}")
+    if effect.dialog:
+        said.append(f"a browser dialog opened: {quote(effect.dialog.message, 200)}")
+    if effect.download:
+        said.append(f"{quote(effect.download)} was downloaded")
+    if effect.checked is not None:
+        said.append("it is now checked" if effect.checked else "it is now unchecked")
+    return said + [f"the page says {quote(message, 120)}" for message in messages[-2:]]
+
+
+def refusals(stage: Stage) -> tuple[str, str]:
+    """What the allow-list stopped during the action: pages, which make it fail, and frames, which do not."""
+    if not stage.allow_list:
+        return "", ""
+    pages, frames = (
+        ", ".join(sorted({origin_of(url) or url.partition(":")[0] for url in urls})[:3])
+        for urls in (stage.allow_list.blocked_pages, stage.allow_list.blocked_frames)
+    )
+    return (
+        pages and f"{pages} is not allowed in this run, and was not opened",
+        frames and f"a frame from {frames} was blocked",
+    )

@@ -1,0 +1,103 @@
+// The composed tree, visibility, and references to elements.
+
+const stringify = JSON.stringify;
+const DOCUMENT_ID = Math.random().toString(36).slice(2, 10);
+const UNREAD = new Set(['script', 'style', 'noscript', 'template', 'head']);
+
+async function dispatch(name, ...parameters) {
+  renew();
+  const result = await api[name](...parameters);
+  // One string crosses to Python far faster than a tree of values.
+  return result instanceof Node ? result : stringify(result ?? null, wellFormed);
+}
+
+function wellFormed(key, value) {
+  const original = this[key]; // some libraries give arrays a toJSON of their own
+  return Array.isArray(original) ? original : typeof value === 'string' ? value.toWellFormed() : value;
+}
+
+const squeeze = text => (text ?? '').replace(/\s+/g, ' ').trim();
+
+// The twin of `fold` in browser_agent/core/text.py.
+const fold = text => squeeze(text
+  .replace(/[‘’ʼ`´]/g, "'").replace(/[“”„]/g, '"').replace(/[‐‑–—]/g, '-')
+  .replace(/[\u00ad\u200b\u200e\u200f\ufeff]/g, '').normalize('NFKC').toLowerCase());
+
+const parentOf = node => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host ?? null;
+
+function* lineage(element) {
+  for (let at = element; at; at = parentOf(at)) yield at;
+}
+
+function closest(element, test) {
+  for (const at of lineage(element)) if (test(at)) return at;
+  return null;
+}
+
+const holds = (ancestor, element) => !!closest(element, at => at === ancestor);
+
+function nodesOf(element) {
+  if (element.shadowRoot) return element.shadowRoot.childNodes;
+  const assigned = element.localName === 'slot' ? element.assignedNodes() : [];
+  return assigned.length ? assigned : element.childNodes;
+}
+
+function* everyElement(root = document) {
+  for (const element of root.querySelectorAll('*')) {
+    yield element;
+    if (element.shadowRoot) yield* everyElement(element.shadowRoot);
+  }
+}
+
+const isRendered = element => element.checkVisibility({ visibilityProperty: true });
+const isOpaque = element => element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+const hasContent = element => !UNREAD.has(element.localName)
+  && (element.checkVisibility() || getComputedStyle(element).display === 'contents');
+const isFrame = element => element.localName === 'iframe' || element.localName === 'frame';
+const covers = (box, x, y) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;
+
+function ownText(element) {
+  let text = '';
+  for (let node = element.firstChild, left = 20; node && left--; node = node.nextSibling) {
+    if (node.nodeType === Node.TEXT_NODE) text += node.data;
+  }
+  return squeeze(text);
+}
+
+function elementAt(x, y) {
+  let element = document.elementFromPoint(x, y);
+  while (element?.shadowRoot) {
+    const inner = element.shadowRoot.elementFromPoint(x, y);
+    if (!inner || inner === element) break;
+    element = inner;
+  }
+  return element;
+}
+
+function focused() {
+  let element = document.activeElement;
+  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+  return element;
+}
+
+const refs = new WeakMap();
+const referred = new Map();
+const forgetRef = new FinalizationRegistry(ref => referred.delete(ref));
+let refCount = 0;
+
+function refOf(element) {
+  if (!refs.has(element)) {
+    const ref = `${DOCUMENT_ID}.${++refCount}`;
+    refs.set(element, ref);
+    referred.set(ref, new WeakRef(element));
+    forgetRef.register(element, ref);
+  }
+  return refs.get(element);
+}
+
+function byRef(ref) {
+  const element = referred.get(ref)?.deref();
+  return element?.isConnected ? element : null;
+}
+
+api.element = byRef;

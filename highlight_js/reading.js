@@ -1,0 +1,119 @@
+// The page as text.
+
+const PROMINENT = 'h1,h2,h3,[role=heading],[role=alert],[role=status],[aria-live],output';
+const MOST_CHARACTERS = 2_000_000;
+
+function fieldText(element) {
+  const checked = checkedOf(element);
+  if (checked !== null) return checked ? '[x]' : '[ ]';
+  if (!isField(element)) return element.value;
+  return `[${valueOf(element) ?? ''}]`;
+}
+
+// Lines in reading order, each with whether it is a heading or a message. Fields are left out unless asked for.
+api.lines = withFields => {
+  const lines = [];
+  const frames = [];
+  let line = '';
+  let prominent = false;
+  let length = 0;
+  const finish = () => {
+    const text = squeeze(line).replace(/^\| /, '');
+    if (text) lines.push([text, prominent]);
+    length += text.length;
+    line = '';
+    prominent = false;
+  };
+  const read = (element, standsOut) => {
+    if (length > MOST_CHARACTERS || !hasContent(element)) return;
+    if (isFrame(element)) return void (element.offsetWidth > 1 && frames.push(frameBox(element)));
+    if (element.matches(FIELDS)) return void (line += withFields ? ` ${fieldText(element)} ` : ' ');
+    if (element.localName === 'img' && withFields) line += ` ${element.alt} `;
+    const style = getComputedStyle(element);
+    if (style.opacity === '0') return;
+    const cell = style.display === 'table-cell' && withFields;
+    const block = element.localName === 'br' || !(cell || /^(inline|contents)/.test(style.display));
+    if (block) finish();
+    line += cell ? ' | ' : style.display === 'inline' ? '' : ' ';
+    standsOut ||= element.matches(PROMINENT);
+    for (const node of nodesOf(element)) {
+      if (node.nodeType === Node.ELEMENT_NODE) read(node, standsOut);
+      else if (node.nodeType === Node.TEXT_NODE && style.visibility === 'visible') {
+        line += node.data;
+        prominent ||= standsOut && /\S/.test(node.data);
+      }
+    }
+    if (block) finish();
+  };
+  if (document.documentElement) read(document.documentElement, false);
+  finish();
+  return { lines, frames };
+};
+
+// Every word on screen with its boxes. Secrets are looked for in Python, so that no page is ever told one.
+api.words = () => {
+  const words = [];
+  const frames = [];
+  const range = document.createRange();
+  const inView = elementsInView();
+  const add = (text, boxes) => {
+    const shown = [...boxes].filter(box => !sideOf(box)).map(box => [box.left, box.top, box.right, box.bottom]);
+    words.push([text, shown]);
+  };
+  const read = element => {
+    const box = inView.get(element);
+    if (box && isFrame(element)) frames.push(frameBox(element));
+    if (element.matches(FIELDS)) {
+      if (box && element.type !== 'password') {
+        const options = element.localName === 'select' && roleOf(element) === 'listbox' ? element.textContent : '';
+        add(`${valueOf(element) || element.placeholder || element.value} ${options}`, [box]);
+      }
+      return;
+    }
+    for (const pseudo of box ? ['::before', '::after'] : []) {
+      const { content } = getComputedStyle(element, pseudo);
+      if (content.length > 4 && content.startsWith('"')) add(content, [box]);
+    }
+    if (box && element.localName === 'img' && !element.naturalWidth) add(element.alt, [box]);
+    for (const node of nodesOf(element)) {
+      if (node.nodeType === Node.ELEMENT_NODE) {
+        if (leadsIntoView.has(node) || (!node.checkVisibility() && hasContent(node))) read(node);
+      } else if (node.nodeType === Node.TEXT_NODE && /\S/.test(node.data)) {
+        for (const word of node.data.matchAll(/\S+/g)) {
+          range.setStart(node, word.index);
+          range.setEnd(node, word.index + word[0].length);
+          add(word[0], range.getClientRects());
+        }
+      }
+    }
+  };
+  const leadsIntoView = new Set();
+  for (const element of inView.keys()) {
+    for (const at of lineage(element)) {
+      if (leadsIntoView.has(at)) break;
+      leadsIntoView.add(at);
+    }
+    // Text can overflow a box that has no height.
+    for (const child of element.childElementCount < 50 ? element.children : []) {
+      if (!UNREAD.has(child.localName) && !child.offsetHeight) leadsIntoView.add(child);
+    }
+  }
+  if (document.documentElement) read(document.documentElement);
+  return { words, frames };
+};
+
+// What scrolls when a person reads on: the document, or in an app shell its largest pane.
+function mainScroller() {
+  const root = document.scrollingElement ?? document.documentElement;
+  if (root.scrollHeight > innerHeight + 1) return root;
+  const panes = [...elementsInView().keys()].filter(element => element.scrollHeight > element.clientHeight + 1
+    && element.clientHeight > innerHeight / 3 && /auto|scroll/.test(getComputedStyle(element).overflowY));
+  return panes.sort((one, other) => other.clientWidth * other.clientHeight - one.clientWidth * one.clientHeight)[0] ?? root;
+}
+
+api.scrollPage = top => {
+  const scroller = mainScroller();
+  const was = scroller.scrollTop;
+  scroller.scrollTo({ top, behavior: 'instant' });
+  return { was, height: scroller.scrollHeight, visible: Math.min(scroller.clientHeight, innerHeight) };
+};

@@ -1,0 +1,170 @@
+// One look at the viewport: what the screenshot shows, remembered for the check before a click, and the marks.
+
+const LARGE_PAGE = 3000;
+const BLOCK = 16;
+let seen = null;
+let strays = null; // on-screen descendants of off-screen boxes, such as a fixed button in a footer
+
+// 0 for a box that may show, else the side of the viewport that it lies beyond.
+function sideOf(box) {
+  if (!box.width && !box.height) return 0;
+  return box.bottom < 0 ? 1 : box.top > innerHeight ? 2 : box.right < 0 ? 3 : box.left > innerWidth ? 4 : 0;
+}
+
+// Measuring every element of a large page takes several times as long as a screenshot. It is done once per document;
+// later looks skip off-screen branches, and visit the strays and whatever changed.
+function elementsInView() {
+  const prune = strays !== null && document.getElementsByTagName('*').length > LARGE_PAGE;
+  const found = new Map();
+  const visited = new Set();
+  strays ??= new Set();
+
+  const visit = (element, underOffScreen) => {
+    if (UNREAD.has(element.localName) || visited.has(element)) return;
+    if (prune) visited.add(element);
+    const box = element.getBoundingClientRect();
+    const side = sideOf(box);
+    if (!side && box.width && box.height) {
+      found.set(element, box);
+      if (underOffScreen && strays.size < 200) strays.add(element);
+      underOffScreen = false;
+    }
+    if (!element.firstElementChild && !element.shadowRoot) return;
+    if (prune && side) {
+      const spills = side === 1 ? box.top + element.scrollHeight >= 0 : side === 3 && box.left + element.scrollWidth >= 0;
+      if (!spills) return;
+    }
+    if (prune && !box.width && !box.height && !hasContent(element)) return;
+    if (element.shadowRoot) {
+      watch(element.shadowRoot);
+      visitAll(element.shadowRoot.children, underOffScreen || !!side);
+    }
+    visitAll(element.children, underOffScreen || !!side);
+  };
+
+  const visitAll = (children, underOffScreen) => {
+    const count = children.length;
+    const skipping = prune && count > 4 * BLOCK;
+    let side = skipping && sideOf(children[0].getBoundingClientRect());
+    for (let start = 0; start < count; start += BLOCK) {
+      const end = Math.min(start + BLOCK, count);
+      const previous = side;
+      side = skipping && end < count && sideOf(children[end].getBoundingClientRect());
+      if (side && side === previous && start) continue;
+      for (let index = start; index < end; index++) visit(children[index], underOffScreen);
+    }
+  };
+
+  if (document.documentElement) visit(document.documentElement, false);
+  for (const element of [...strays, ...touched]) {
+    if (!element.isConnected) strays.delete(element);
+    else if (prune) visit(element, true);
+  }
+  touched.clear();
+  return found;
+}
+
+// Clocks and countdowns tick without making a control another control.
+const TICKING = /\d+:\d\d(:\d\d)?(\.\d+)?|\d+ ?(ms|s|sec|seconds?|m|min|minutes?|h|hours?)\b|\d{10,}/gi;
+const steady = text => text.replace(TICKING, '#');
+
+function signatureOf(element, memo) {
+  const name = nameOf(element);
+  const row = (rowOf(element, name, memo)?.pieces ?? []).map(piece => steady(piece.text));
+  const key = row.filter((text, index) => /\p{L}/u.test(text) || (index === 0 && /^#?\d+$/.test(text))).slice(0, 2);
+  return stringify([
+    roleOf(element), steady(name), key, isDisabled(element), isOpaque(element),
+    element.getAttribute('href')?.replace(/\d{10,}/g, '#'), element.type === 'password',
+  ]);
+}
+
+const plainSignature = element =>
+  `${element.localName} ${ownText(element).slice(0, 80).replace(/\d+/g, '#')} ${element.getAttribute('alt') ?? ''}`;
+
+function frameBox(element) {
+  const box = element.getBoundingClientRect();
+  const style = getComputedStyle(element);
+  const scale = element.offsetWidth ? box.width / element.offsetWidth : 1;
+  const path = (element.getAttribute('src') ?? '').replace(/^(\w+:)?\/\/[^/]*|^(data|blob):.*|[?#].*/gs, '');
+  const attribute = ['title', 'aria-label', 'name', 'id']
+    .find(name => element.getAttribute(name) && !/\d{3}/.test(element.getAttribute(name)));
+  return {
+    ref: refOf(element),
+    label: attribute ? `${attribute}=${element.getAttribute(attribute)}` : `src=${path.split(/\d{3}/)[0].slice(0, 100)}`,
+    left: box.left + (element.clientLeft + parseFloat(style.paddingLeft)) * scale,
+    top: box.top + (element.clientTop + parseFloat(style.paddingTop)) * scale,
+    scale,
+    box: [box.left, box.top, box.right, box.bottom],
+  };
+}
+
+// A point at which a click works `control`, or null when it is covered or out of view.
+function clickPoint(control) {
+  const surface = surfaceOf(control);
+  const view = visualViewport;
+  const spots = [[.5, .5], [.2, .5], [.8, .5], [.5, .2], [.5, .8], [.04, .5], [.96, .5]];
+  const boxes = [...surface.getClientRects()].slice(0, 4);
+  if (surface.firstElementChild) boxes.push(surface.firstElementChild.getBoundingClientRect());
+  for (const box of boxes) {
+    const left = Math.max(box.left, view.offsetLeft);
+    const top = Math.max(box.top, view.offsetTop);
+    const width = Math.min(box.right, view.offsetLeft + view.width) - left;
+    const height = Math.min(box.bottom, view.offsetTop + view.height) - top;
+    if (width < 1 || height < 1) continue;
+    for (const [across, down] of spots) {
+      const [x, y] = [left + width * across, top + height * down];
+      const hit = elementAt(x, y);
+      if (!hit) continue;
+      const widget = closest(hit, at => isWidget(at) || (at.localName === 'label' && at.control));
+      if (widget === control || (widget?.control === control)) return { x, y };
+      if (holds(surface, hit) && !(widget && holds(surface, widget))) return { x, y };
+    }
+  }
+  return null;
+}
+
+function markOf(control, memo) {
+  const surface = surfaceOf(control);
+  // A transparent native input over a styled box is what a person clicks; any other transparent thing is not there.
+  const shows = isOpaque(surface) || (surface.matches(FIELDS) && isOpaque(parentOf(surface)));
+  const point = shows && clickPoint(control);
+  if (!point) return null;
+  const { left, top, right, bottom } = surface.getBoundingClientRect();
+  return { ...describe(control, memo), point, box: [left, top, right, bottom] };
+}
+
+const listensAlone = element => (hasClickListener.has(element) || element.getAttribute('tabindex') === '0')
+  && element !== document.body && element.getElementsByTagName('*').length < 10
+  && !element.querySelector(`a,button,${FIELDS}`);
+
+api.look = (withMarks, remember) => {
+  if (!remember) return { title: document.title, innerWidth, frames: [], marks: [], restless: false };
+  const memo = new Map();
+  const frames = [];
+  const controls = new Set();
+  seen = { entries: [], focus: focused() };
+  for (const [element, box] of elementsInView()) {
+    if (!isRendered(element)) continue;
+    const labelled = element.localName === 'label' && element.control;
+    const control = labelled || (isControl(element) && controlFor(element) === element ? element : null);
+    seen.entries.push({
+      element, box, control, plain: plainSignature(element), signature: control && signatureOf(control, memo),
+    });
+    if (isFrame(element)) frames.push(frameBox(element));
+    else if (control || listensAlone(element)) controls.add(control ?? element);
+  }
+  return {
+    title: api.rest(),
+    innerWidth,
+    frames,
+    marks: withMarks ? [...controls].map(control => markOf(control, memo)).filter(Boolean) : [],
+    restless: native.now() - restlessAt < 3000 || (!!seen.focus && isEditable(seen.focus))
+      || document.getAnimations().some(animation => animation.playState === 'running')
+      || seen.entries.some(({ element }) => element.localName === 'video'),
+  };
+};
+
+api.forget = () => {
+  seen = null;
+  return api.rest();
+};
