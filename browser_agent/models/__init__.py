@@ -1,0 +1,1 @@
+"""What decides: vision models behind an endpoint, the built-in step model, and a scripted one."""

@@ -1,0 +1,83 @@
+"""The words that tell a vision model its task, the page, and what its actions did."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..core.placeholders import placeholder
+from ..core.protocols import Brief
+from ..core.results import Decision, Observation, Outcome
+from ..core.targets import Element
+from ..core.text import quote
+
+MARKS_CHARACTERS = 12_000
+_MOST_OPTIONS = 12
+
+
+def task_text(brief: Brief) -> str:
+    sections = []
+    if brief.earlier:
+        sections.append("## Already done\n" + "\n".join(f"- {line}" for line in brief.earlier))
+    values = [f"- {placeholder(name)} stands for {quote(value, 2000)}." for name, value in brief.variables.items()]
+    values += [
+        f"- {placeholder(name)} stands for a secret. Where the page shows it, it is covered." for name in brief.secrets
+    ]
+    if values:
+        sections.append(
+            "## Values\nTo enter one, type its name with the braces; it is filled in for you.\n" + "\n".join(values)
+        )
+    if brief.files:
+        names = ", ".join(map(quote, brief.files))
+        sections.append(f"## Files\nYou may upload {names}. Click the page's upload control, then choose the file.")
+    return "\n\n".join([*sections, f"## User Instruction\n{brief.task}"])
+
+
+def feedback(decision: Decision | None, outcomes: Sequence[Outcome]) -> str:
+    if decision is None:
+        return ""
+    if decision.problem:
+        return f"Your last reply could not be used, and nothing was done: {decision.problem}. Keep to the format."
+    lines = [f"Result: {outcome}" for outcome in outcomes]
+    if skipped := len(decision.actions) - len(outcomes):
+        lines.append(f"Your last {skipped} action{'s were' if skipped > 1 else ' was'} not carried out.")
+    return "\n".join(lines)
+
+
+def page_text(observation: Observation, share: float = 1) -> str:
+    lines = [f"address {quote(observation.url, 200)}, title {quote(observation.title)}"]
+    if observation.extent:
+        lines.append(observation.extent)
+    room = MARKS_CHARACTERS * share
+    for number, element in enumerate(observation.marks, 1):
+        lines.append(f"[{number}] {mark_text(element, observation.marks)}")
+        if (room := room - len(lines[-1])) < 0:
+            lines.append(f"Marks after {number} are in the screenshot only.")
+            break
+    return as_data("\n".join(lines))
+
+
+def as_data(text: str) -> str:
+    """A block that the page's own words cannot close."""
+    return "<page>\n" + text.replace("</", "<\\/") + "\n</page>"
+
+
+def mark_text(element: Element, among: Sequence[Element]) -> str:
+    kind = {"select": "select", "file": "file upload"}.get(element.kind) or element.role.replace("generic", "clickable")
+    words = [f"{element.kind} field" if element.editable and element.kind not in ("text", "div") else kind]
+    if element.name:
+        words.append(quote(element.name, 60))
+    twins = [other for other in among if (other.role, other.name) == (element.role, element.name)]
+    context = element.target.within or element.sections
+    if context and (len(twins) > 1 or not element.name):
+        words.append(f"in {quote(context[0], 40)}")
+    if element.value:
+        words.append(f"= {quote(element.value, 60)}")
+    if element.checked is not None:
+        words.append("(checked)" if element.checked else "(unchecked)")
+    if element.disabled:
+        words.append("(disabled)")
+    if element.options:
+        more = len(element.options) - _MOST_OPTIONS
+        words.append("options " + ", ".join(quote(option, 30) for option in element.options[:_MOST_OPTIONS]))
+        words += [f"and {more} more"] * (more > 0)
+    return " ".join(words)

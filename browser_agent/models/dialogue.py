@@ -1,0 +1,132 @@
+"""One run's conversation with a vision model: a window of screenshots and a bounded history."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ..core.errors import ModelError
+from ..core.protocols import Brief
+from ..core.results import Decision, Observation, Outcome, Screenshot, View
+from ..core.targets import Point
+from ..core.text import shorten
+from . import briefing
+from .family import Picture, Prompting
+from .images import SentImage, prepare
+from .messages import Message, Reply
+from .replies import THINK_END, UnusableReply
+
+if TYPE_CHECKING:
+    from .vision import VisionModel
+
+_LONGEST_REMEMBERED_REPLY = 2000
+_SUMMARY_LINES = 40
+
+
+@dataclass
+class Turn:
+    said: str
+    screenshot: Screenshot | None
+    image: SentImage | None = None
+    quality: int | None = None
+    reply: str = ""
+
+
+class Dialogue:
+    def __init__(self, model: VisionModel, brief: Brief) -> None:
+        self.view = View(marks=model.family.marks)
+        self.picture: Picture | None = None
+        self._model = model
+        self._brief = brief
+        self._line = model.open_line(acting=True)
+        self._turns: list[Turn] = []
+        self._summary: deque[str] = deque(maxlen=_SUMMARY_LINES)
+        self._last: Decision | None = None
+        self._pointer: Point | None = None
+        prompt = model.system_prompt or model.family.prompt(Prompting(brief.actions, model.coordinates, model.language))
+        self._prompt = f"{prompt}\n\n{model.instructions}" if model.instructions else prompt
+
+    async def decide(self, observation: Observation, outcomes: Sequence[Outcome]) -> Decision:
+        if observation.screenshot is None:
+            raise ModelError("A vision model needs a screenshot, and the operator gave none.")
+        for outcome in outcomes:
+            self._pointer = outcome.end_position or outcome.position or self._pointer
+        said = "\n".join(filter(None, [briefing.feedback(self._last, outcomes), *observation.notes]))
+        self._turns.append(turn := Turn(said, observation.screenshot))
+        reply = await self._line.ask(lambda: self._compose(observation))
+        assert turn.image
+        self.picture = Picture(turn.image.size, self._model.coordinates, observation.marks, self._pointer)
+        self._last = self._read(reply, self.picture)
+        remembered = reply.text if self._last.problem else self._model.family.remember(_without_thinking(reply.text))
+        turn.reply = shorten(remembered, 300 if self._last.problem else _LONGEST_REMEMBERED_REPLY) or "(no reply)"
+        return self._last
+
+    async def close(self) -> None:
+        await self._line.close()
+
+    def _read(self, reply: Reply, picture: Picture) -> Decision:
+        decision = Decision(raw=reply.text, usage=reply.usage, image_size=picture.size)
+        try:
+            if reply.cut_off or not reply.text.strip():
+                raise UnusableReply("it was cut off before its end" if reply.cut_off else "it was empty")
+            thought, actions = self._model.family.parse(reply.text, picture)
+            if not actions:
+                raise UnusableReply("it holds no action")
+        except UnusableReply as error:
+            return decision.model_copy(update={"problem": str(error)})
+        return decision.model_copy(update={"thought": thought, "actions": tuple(actions), "same_page": self.view.marks})
+
+    async def _compose(self, observation: Observation) -> list[Message]:
+        self._forget_old_turns()
+        family = self._model.family
+        opening = [briefing.task_text(self._brief)]
+        if self._summary:
+            opening.append("## Earlier steps, in brief\n" + "\n".join(self._summary))
+        messages = [Message("system", (self._prompt,))] if family.system_role else []
+        for index, turn in enumerate(self._turns):
+            parts: list[str | SentImage] = [] if index else [*[self._prompt] * (not family.system_role), *opening]
+            parts += filter(None, [turn.said, await self._image(turn)])
+            if turn is self._turns[-1]:
+                messages.append(Message("user", (*parts, *self._about_now(observation, turn))))
+            else:
+                messages += [Message("user", tuple(parts) or ("Go on.",)), Message("assistant", (turn.reply,))]
+        return messages
+
+    def _about_now(self, observation: Observation, turn: Turn) -> list[str]:
+        said = []
+        if self._model.family.states_size and turn.image:
+            said.append("The screenshot is {}x{} pixels.".format(*turn.image.size))
+        if self.view.marks:
+            said.append(briefing.page_text(observation, self._line.quirks.text_share))
+        if len(self._turns) > 1:  # Ollama makes room by silently dropping the oldest user messages
+            said.append(f"The task is still: {shorten(self._brief.task, 2000)}")
+        return ["\n".join(said)] if said else []
+
+    def _forget_old_turns(self) -> None:
+        quirks = self._line.quirks
+        if len(self._turns) > quirks.turns:
+            # In batches, so that the start of the prompt stays the same for many steps.
+            kept = max(1, quirks.turns * 2 // 3)
+            self._summary.extend(shorten(" ".join(turn.said.split()), 160) for turn in self._turns[:-kept] if turn.said)
+            del self._turns[:-kept]
+        while len(self._summary) > max(4, quirks.turns * 2):
+            self._summary.popleft()
+        for turn in self._turns[: -quirks.images]:
+            turn.screenshot = turn.image = None
+
+    async def _image(self, turn: Turn) -> SentImage | None:
+        if turn.screenshot:
+            quirks = self._line.quirks
+            size = self._model.image_size(turn.screenshot, quirks.image_share)
+            if not (turn.image and turn.image.size == size and turn.quality == quirks.quality):
+                turn.image = await asyncio.to_thread(prepare, turn.screenshot, size, quirks.quality)
+                turn.quality = quirks.quality
+        return turn.image
+
+
+def _without_thinking(reply: str) -> str:
+    end = THINK_END.search(reply)
+    return reply[end.end() :].strip() if end and reply.lstrip().startswith("<") else reply

@@ -1,0 +1,51 @@
+"""The known model families, and which one a model's name means."""
+
+from __future__ import annotations
+
+import re
+
+from ...core.errors import SettingsError
+from ...core.text import did_you_mean
+from ..family import Family
+from . import claude, doubao, gemini, general, glm, gpt, openai_computer, qwen, ui_tars
+
+# The first match wins: Doubao's "1.5" counts in thousandths, the open UI-TARS 1.5 in pixels.
+_FAMILIES = [
+    doubao.DOUBAO,
+    ui_tars.UI_TARS_1_5,
+    ui_tars.UI_TARS_1_0,
+    qwen.QWEN_2_5,
+    qwen.QWEN_3,
+    glm.GLM_V,
+    claude.CLAUDE,
+    gemini.GEMINI,
+    openai_computer.OPENAI_COMPUTER,
+    gpt.GPT,
+    general.GENERAL,
+]
+_OPAQUE = re.compile(r"^(tgi|default|model|local-model|vllm)$|^ep-|ui[-_ ]?tars|qwen[-_]?vl")
+
+
+def register_family(family: Family) -> None:
+    """Adds a family, or replaces the one of that name. Its pattern is tried before the built-in ones."""
+    _FAMILIES[:] = [family, *(other for other in _FAMILIES if other.name != family.name)]
+
+
+def family_for(model: str, chosen: str | Family | None = None) -> Family:
+    names = {family.name: family for family in _FAMILIES}
+    if isinstance(chosen, Family):
+        return chosen
+    if chosen is not None:
+        if chosen.lower() not in names:
+            raise SettingsError(
+                f"There is no family {chosen!r}.{did_you_mean(chosen, names)} Known: {', '.join(names)}."
+            )
+        return names[chosen.lower()]
+    if found := next((each for each in _FAMILIES if each.pattern and re.search(each.pattern, model.lower())), None):
+        return found
+    if _OPAQUE.search(model.lower()):
+        raise SettingsError(
+            f"The name {model!r} does not say how the model counts coordinates, and a guess would misplace clicks.\n"
+            f"Set family= (--family) to one of: {', '.join(names)}."
+        )
+    return names["general"]

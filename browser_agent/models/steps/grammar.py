@@ -1,0 +1,159 @@
+"""From a task in words to steps."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from ...core.errors import ActionFailed
+from ...core.keys import MODIFIERS, key_names, split_keys
+
+# Quoted text is lifted out before anything is matched, so that it is never read as grammar.
+OPEN, CLOSE = "\ue000", "\ue001"
+QUOTED = f"{OPEN}\\d+{CLOSE}"
+_QUOTES = re.compile(
+    r'(?<![\w"])"((?:[^"\\]|\\.)*?\\?)"(?!\w)|“([^”]*)”|「([^」]*)」|`([^`]+)`'
+    r"|(?<!\w)['‘]((?:[^'’\n]|(?<=\w)['’](?=\w))*)['’](?!\w)",
+    re.DOTALL,
+)
+_CLEAR_VERBS = (
+    "click|double[- ]click|right[- ]click|tap|press|hit|type|enter|fill|choose|select|tick|untick|uncheck|hover|scroll|drag"
+    "|wait|go to|go back|upload|accept the|dismiss the|expect"
+)
+_SEPARATOR = re.compile(
+    rf"[\n;；]|,?\s+(?:and\s+)?then\b,?|(?:(?<!\b\w)(?<!^\d\d)\.|,|,?\s+and)\s+(?=(?:{_CLEAR_VERBS})\s)|\.\s+(?=then\b)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_LEAD_IN = re.compile(
+    r"^(?:\d+[.)]\s+|[-*•]\s+|(?:please|first|next|now|then|finally|and|after that),?\s+)+", re.IGNORECASE
+)
+_INTO = r"(?:into|in to|in|inside|on|as|for)"
+_DIALOG = r"(?:the )?(?:browser )?(?:alert|confirm(?:ation)?|prompt|dialog)(?: dialog| box)?"
+_SHOWS = r"(?: (?:to (?:appear|show(?: up)?|be (?:visible|shown|displayed))|appears|is (?:visible|shown|displayed)))?"
+_PATTERNS = [
+    ("back", r"(?:(?:go|navigate) )?back(?: to the previous page)?"),
+    ("forward", r"(?:go|navigate) forward"),
+    ("reload", r"(?:reload|refresh)(?: the)?(?: page)?"),
+    ("close_tab", r"close (?:the|this) tab"),
+    ("switch_tab", r"switch to tab (?P<text>[1-9]\d?)"),
+    ("accept", rf"(?:accept|confirm|ok) {_DIALOG}|answer {_DIALOG} with (?P<text>.+)"),
+    ("dismiss", rf"(?:dismiss|cancel|decline|reject) {_DIALOG}"),
+    ("go", r"(?:go to|goto|navigate to|browse to|visit|open|load) (?P<target>.+)"),
+    ("double_click", r"double[- ]?(?:click|tap)(?: on)? (?P<target>.+)"),
+    ("right_click", r"(?:right|context)[- ]?click(?: on)? (?P<target>.+)"),
+    ("hover", r"(?:hover(?: over| on)?|mouse ?over|point (?:at|to)|move (?:the )?(?:mouse|pointer) (?:to|over)) (?P<target>.+)"),
+    ("press", r"(?:press|hit|push)(?: the)? (?P<text>.+?)(?: key)?(?: (?P<times>\d\d?) times)?(?: (?:in|on) (?P<target>.+))?"),
+    ("click", r"(?:(?:left[- ])?click|tap|press|hit|push|follow|toggle|expand|collapse|focus(?: into)?)(?: on)? (?P<target>.+)"),
+    ("type", rf"(?:type|enter|write|input|put|paste|fill|insert)(?: in)?(?: the text)? (?P<text>{QUOTED}) {_INTO} (?P<target>.+)"),
+    ("type", r"(?:fill(?: in| out)?|populate) (?P<target>.+?) with (?P<text>.+)"),
+    ("type", rf"(?:in|into) (?P<target>.+?),? (?:type|enter|write) (?P<text>{QUOTED})"),
+    ("type", r"(?:type|enter) (?P<text>.+?) into (?P<target>.+)"),
+    ("type", rf"(?:type|enter) (?P<text>[^\s{OPEN}]+) in (?P<target>.+)"),
+    ("type", rf"(?:type|enter|write)(?: in)? (?P<text>{QUOTED}|\{{\{{[^{{}}]+\}}\}})"),
+    ("set", rf"(?:set|change) (?P<target>.+?) to (?P<text>{QUOTED}|[^{OPEN}]+)"),
+    ("type", r"(?:clear|empty) (?P<target>.+)"),
+    ("choose", rf"(?:choose|select|pick)(?: the)?(?: option)? (?P<text>{QUOTED})(?: option)? (?:from|in|for|as|on) (?P<target>.+)"),
+    ("choose", rf"(?:choose|select|pick) (?P<text>[^{OPEN}]+?) from (?P<target>.+)"),
+    ("pick", r"(?:choose|select|pick) (?P<target>.+)"),
+    ("wait_gone", rf"wait (?:for|until) (?:the text )?(?P<text>{QUOTED}) (?:to (?:disappear|go away)|disappears|is gone)"),
+    ("pause", r"(?:wait|pause|sleep)(?: for)? (?P<text>\d{1,3}(?:\.\d+)?) ?(?:s|secs?|seconds?)"),
+    ("wait", rf"(?:wait (?:for|until|till)|expect|(?:verify|check|assert|ensure|make sure)(?: that| you see)|verify|assert)"
+        rf"(?: you see| to see| the page (?:shows|says|contains))?(?: the)?(?: text| message| heading)? (?P<text>{QUOTED}){_SHOWS}"),
+    ("wait", rf"wait for (?P<text>[^{OPEN}]+?){_SHOWS}"),
+    ("untick", r"(?:untick|un-?check|deselect|unselect|turn off|switch off|disable) (?P<target>.+)"),
+    ("tick", r"(?:tick|check(?! (?:that|if|whether|out|how|what)\b)|turn on|switch on|enable) (?P<target>.+)"),
+    ("scroll_end", r"scroll(?: up| down)? to(?: the)? (?P<text>top|bottom|end)(?: of (?:the page|(?P<target>.+)))?"),
+    ("hover", r"scroll(?: up| down)? to (?P<target>.+)"),
+    ("scroll", r"scroll(?: the page)?(?: (?P<text>up|down|left|right))?(?: (?P<times>\d\d?) times)?(?: (?:in|on|inside) (?P<target>.+))?"),
+    ("scroll", r"scroll (?P<target>.+) (?P<text>up|down|left|right)"),
+    ("drag", r"(?:drag(?: and drop)?|move) (?P<target>.+?) (?:and drop it )?(?:onto|on to|to|into|over|on) (?P<text>.+)"),
+    ("upload", r"(?:upload|attach)(?: the file)? (?P<text>.+?)(?: (?:to|into|in|as|with|using|via) (?P<target>.+))?"),
+]  # fmt: skip
+MOST_STEPS = 1000
+
+
+class NotSteps(ValueError):
+    """The message is the part that is not a step."""
+
+
+@dataclass(frozen=True)
+class Words:
+    """Part of a task, with its quotations lifted out."""
+
+    shape: str
+    quotations: tuple[str, ...]
+
+    def part(self, shape: str) -> Words:
+        return Words(shape.strip(), self.quotations)
+
+    @property
+    def is_quoted(self) -> bool:
+        return re.fullmatch(QUOTED, self.shape) is not None
+
+    @property
+    def text(self) -> str:
+        return self._restore("" if self.is_quoted else '"')
+
+    def __str__(self) -> str:
+        return self._restore('"')
+
+    def _restore(self, mark: str) -> str:
+        return re.sub(QUOTED, lambda found: mark + self.quotations[int(found[0][1:-1])] + mark, self.shape)
+
+
+@dataclass(frozen=True)
+class Step:
+    verb: str
+    source: Words
+    target: Words | None = None
+    words: Words | None = None
+    times: int = 1
+
+    @property
+    def text(self) -> str:
+        return self.words.text if self.words else ""
+
+
+def lift_quotes(text: str) -> Words:
+    quotations: list[str] = []
+
+    def lift(found: re.Match[str]) -> str:
+        quotations.append(found[found.lastindex or 0].replace('\\"', '"'))
+        return f"{OPEN}{len(quotations) - 1}{CLOSE}"
+
+    shape = _QUOTES.sub(lift, text.replace(OPEN, "").replace(CLOSE, ""))
+    return Words(shape, tuple(quotations))
+
+
+def parse(task: str) -> list[Step]:
+    """All of the task, or `NotSteps`."""
+    whole = lift_quotes(task)
+    clauses = (_LEAD_IN.sub("", " ".join(clause.split())).rstrip(".,。 ") for clause in _SEPARATOR.split(whole.shape))
+    steps = [_step(whole.part(clause)) for clause in clauses if clause]
+    if not 0 < len(steps) <= MOST_STEPS:
+        raise NotSteps(task)
+    return steps
+
+
+def _step(clause: Words) -> Step:
+    for verb, pattern in _PATTERNS if len(clause.shape) < 2000 else ():
+        if found := re.fullmatch(pattern, clause.shape, re.IGNORECASE):
+            groups = found.groupdict()
+            target, words = (clause.part(groups[name]) if groups.get(name) else None for name in ("target", "text"))
+            step = Step(verb, clause, target, words, int(groups.get("times") or 1))
+            if verb != "press" or _are_keys(step):
+                return step
+    raise NotSteps(str(clause))
+
+
+def _are_keys(step: Step) -> bool:
+    """ "Press Enter" means the key, and "press Next" a button."""
+    try:
+        keys = key_names(split_keys(step.text))
+    except ActionFailed:
+        return False
+    also_a_label = (
+        step.text.lower() in ("next", "menu", "add", "apps", "option", "plus", "prior")
+        and " key" not in step.source.shape
+    )
+    return bool(keys) and not also_a_label and all(key in MODIFIERS for key in keys[:-1])
