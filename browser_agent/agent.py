@@ -1,0 +1,265 @@
+"""`GUIAgent`: puts an operator, a model and a task together into a run."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections import deque
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
+
+from .browser.locators import locator_of
+from .browser.operator import BrowserOperator
+from .core.control import Control
+from .core.errors import RunFailed, SettingsError
+from .core.events import Event, Listener
+from .core.gate import Confirm, Gate, call
+from .core.loop import Limits, OnQuestion, Run
+from .core.placeholders import Secret, check_names, declare_secrets, placeholder
+from .core.protocols import Brief, Model, Operator, Scope
+from .core.publisher import Publisher
+from .core.redactor import Redactor
+from .core.results import Result, Usage, View
+from .core.text import did_you_mean, quote, shorten
+from .models.planning import Planned
+from .models.questions import Examiner
+from .models.vision import VisionModel
+from .settings import load_settings
+
+if TYPE_CHECKING:
+    from playwright.async_api import Locator
+
+T = TypeVar("T")
+Verify = Callable[[Any], object]
+_RUNS_REMEMBERED = 10
+
+
+class Options(TypedDict, total=False):
+    """Given to the agent for all its runs, or to one run."""
+
+    max_steps: int
+    timeout: float | None
+    token_budget: int | None
+    secrets: Mapping[str, str | Secret]
+    variables: Mapping[str, str]
+    files: Sequence[str | Path]
+    confirm: Confirm | None
+    on_question: OnQuestion | None
+    on_event: Listener | None
+
+
+class RunOptions(Options, total=False):
+    verify: Verify | None
+    output: type[Any] | None
+
+
+class GUIAgent:
+    """With no `model`, uses the one in the settings, or else the built-in step model."""
+
+    def __init__(
+        self,
+        operator: Operator,
+        model: Model | None = None,
+        *,
+        planner: VisionModel | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        _refuse_unknown(options, Options)
+        if model is None:
+            settings = load_settings()
+            model, planner = settings.make_model(), planner or settings.make_planner()
+        self.operator = operator
+        self.model = model
+        self.planner = planner
+        self.usage = Usage()
+        """Of all runs and questions so far."""
+        self.redactor = Redactor()
+        self._options = options
+        self._earlier: deque[str] = deque(maxlen=_RUNS_REMEMBERED)
+        self._control = Control()
+        self._running: tuple[Run, asyncio.Task[Result]] | None = None
+
+    async def run(self, task: str, **options: Unpack[RunOptions]) -> Result:
+        """Returns the result if the task finished, and raises `RunFailed` otherwise."""
+        _, running = await self._start(task, options)
+        result = await running
+        if result.status != "finished":
+            raise RunFailed(result)
+        return result
+
+    async def stream(self, task: str, **options: Unpack[RunOptions]) -> AsyncGenerator[Event, None]:
+        """The same run as events. The last is `Ended`, whatever the status. Leaving the loop stops the run."""
+        run, running = await self._start(task, options)
+        try:
+            async for event in run.events.follow(running):
+                yield event
+        finally:
+            await _stop(run, running)
+
+    def pause(self) -> None:
+        """Holds the run before its next action. With no run going, holds the next one."""
+        self._control.pause()
+
+    def resume(self) -> None:
+        self._control.resume()
+
+    def stop(self) -> None:
+        """Ends the run at once, as `stopped`."""
+        if self._running:
+            self._running[0].control.stop()
+
+    async def paused(self) -> None:
+        """Returns once a paused run has come to rest."""
+        await self._control.resting.wait()
+
+    async def extract(self, question: str, schema: type[T]) -> T:
+        """Typed data from the whole page. `schema` is a pydantic model, or any type that pydantic can check."""
+        async with self._examining(question) as examiner:
+            return await examiner.extract(schema)
+
+    async def expect(self, statement: str) -> None:
+        """Raises `AssertionError` unless the page clearly shows that `statement` is true."""
+        __tracebackhide__ = True
+        async with self._examining(statement) as examiner:
+            holds, reason = await examiner.judge()
+        if not holds:
+            raise AssertionError(self.redactor.for_output(f"Expected: {statement}\nFound: {reason}"))
+
+    async def locate(self, description: str) -> Locator:
+        """A Playwright locator for the one element that `description` means. Raises `TargetError`."""
+        if not isinstance(self.operator, BrowserOperator):
+            raise SettingsError("locate returns a Playwright locator, so it needs a BrowserOperator.")
+        async with self._examining(description) as examiner:
+            return await locator_of(self.operator.stage, await examiner.locate())
+
+    async def _start(self, task: str, given: RunOptions) -> tuple[Run, asyncio.Task[Result]]:
+        _refuse_unknown(given, RunOptions)
+        if self._running and self._running[0].events.awaits_reader:  # a stream that its reader walked away from
+            await _stop(*self._running)
+        if self._running:
+            raise SettingsError("This agent is already running a task. Use one agent per browser tab.")
+        run = self._assemble(task, self._merged(given))
+        running = asyncio.create_task(run.execute())
+        self._running = run, running
+        running.add_done_callback(self._remember)
+        return run, running
+
+    def _assemble(self, task: str, options: RunOptions) -> Run:
+        gate = self._gate(task, options)
+        gate.confirm, gate.ready = options.get("confirm"), self._control.checkpoint
+        self.redactor.hide_stated_passwords(task)
+        brief = self._brief(task, gate)
+        model = Planned(self.model, self.planner) if self.planner else self.model
+        verify, schema = options.get("verify"), options.get("output")
+        if schema:
+            Examiner(self.model, gate, brief).require_vision("output=")
+
+        async def shape_answer(said: str | None) -> tuple[Any, Usage]:
+            assert schema
+            examiner = Examiner(self.model, gate, brief)
+            return await examiner.extract(schema, claimed=said), examiner.usage
+
+        return Run(
+            task=task,
+            model_name=self.model.name,
+            conversation=model.begin(brief),
+            gate=gate,
+            control=self._control,
+            events=Publisher(self.redactor, [*filter(None, [options.get("on_event")])]),
+            limits=_limits(options),
+            verify=(lambda: self._doubt(verify, gate)) if verify else None,
+            on_question=options.get("on_question"),
+            shape_answer=shape_answer if schema else None,
+        )
+
+    def _merged(self, given: RunOptions) -> RunOptions:
+        merged: RunOptions = {**self._options, **given}
+        merged["secrets"] = {**self._options.get("secrets", {}), **given.get("secrets", {})}
+        merged["variables"] = {**self._options.get("variables", {}), **given.get("variables", {})}
+        return merged
+
+    def _gate(self, task: str, options: RunOptions) -> Gate:
+        if not isinstance(task, str) or not task.strip():
+            raise SettingsError("The task is empty. Say in words what to do.")
+        secrets = declare_secrets(options.get("secrets", {}))
+        variables = {name: str(value) for name, value in options.get("variables", {}).items()}
+        check_names(task, secrets, variables)
+        for name, secret in secrets.items():
+            self.redactor.hide(secret.value, placeholder(name))
+        return Gate(self.operator, Scope(self.redactor, _files(options.get("files", ()))), secrets, variables)
+
+    def _brief(self, task: str, gate: Gate) -> Brief:
+        hidden = self.redactor.for_model
+        variables = {name: hidden(value) for name, value in gate.variables.items()}
+        files = [file.name for file in gate.scope.files]
+        return Brief(
+            hidden(task),
+            self.operator.actions,
+            gate.reader,
+            variables,
+            list(gate.secrets),
+            files,
+            hidden(list(self._earlier)),
+        )
+
+    async def _doubt(self, verify: Verify, gate: Gate) -> str | None:
+        if gate.page and (await gate.observe(View(screenshot=False))).dialog:
+            return "a browser dialog is still open"  # and would block any call that `verify` makes
+        try:
+            verdict = await call(verify, getattr(self.operator, "page", self.operator))
+        except AssertionError as error:
+            return f"the check failed: {quote(str(error), 400)}"
+        return None if verdict else f"the check returned {verdict!r}"
+
+    def _remember(self, running: asyncio.Task[Result]) -> None:
+        self._running, self._control = None, Control()
+        if not running.cancelled() and running.exception() is None:
+            result = running.result()
+            self.usage += result.usage
+            said = result.reason or result.answer
+            ending = f"{result.status}: {quote(str(said), 300)}" if said else result.status
+            self._earlier.append(f"{shorten(' '.join(result.task.split()), 300)} ({ending})")
+
+    @contextlib.asynccontextmanager
+    async def _examining(self, words: str) -> AsyncIterator[Examiner]:
+        gate = self._gate(words, self._merged({}))
+        examiner = Examiner(self.model, gate, self._brief(words, gate))
+        alone = self._running is None  # not inside a run's `verify`
+        if alone and gate.page:
+            await gate.page.begin(gate.scope)
+        try:
+            yield examiner
+        finally:
+            self.usage += examiner.usage
+            if alone:
+                await gate.close()
+
+
+async def _stop(run: Run, running: asyncio.Task[Result]) -> None:
+    if not running.done():
+        run.control.stop()
+    await asyncio.wait([running])
+
+
+def _limits(options: RunOptions) -> Limits:
+    limits = Limits(options.get("max_steps", Limits.max_steps), options.get("timeout"), options.get("token_budget"))
+    for name, value in vars(limits).items():
+        if value is not None and value <= 0:
+            raise SettingsError(f"{name} must be more than 0.")
+    return limits
+
+
+def _files(given: Sequence[str | Path]) -> list[Path]:
+    files = list(dict.fromkeys(Path(file).absolute() for file in ([given] if isinstance(given, str | Path) else given)))
+    for file in files:
+        if not file.is_file():
+            raise SettingsError(f"The file to upload, {file}, does not exist.")
+        if sum(other.name == file.name for other in files) > 1:
+            raise SettingsError(f"Two files to upload are called {file.name}, and the model knows them by name.")
+    return files
+
+
+def _refuse_unknown(options: Mapping[str, object], known: type) -> None:
+    for name in options.keys() - known.__annotations__.keys():
+        raise TypeError(f"There is no option {name!r}.{did_you_mean(name, known.__annotations__)}")

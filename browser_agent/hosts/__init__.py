@@ -1,0 +1,1 @@
+"""Thin entry points over the library. Nothing else imports them."""

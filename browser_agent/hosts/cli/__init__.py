@@ -1,0 +1,69 @@
+"""The `browser-agent` command. Commands import what they need when they run, so that `--help` is quick."""
+
+from __future__ import annotations
+
+import sys
+from typing import Annotated
+
+import typer
+
+from ...core.errors import BrowserAgentError, SettingsError
+from ...settings import Settings
+from .flags import with_settings
+from .terminal import INTERRUPTED, NOT_FINISHED, WRONG_USAGE, complain, drive
+
+app = typer.Typer(
+    help="A task in words goes in; a real Chromium carries it out.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+Json = Annotated[bool, typer.Option("--json", envvar="BROWSER_AGENT_JSON", help="Print the result as JSON.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, envvar="BROWSER_AGENT_PORT", help="0 takes a free one.")]
+
+
+@app.command()
+@with_settings()
+def run(
+    settings: Settings,
+    task: Annotated[str, typer.Argument(help="What to do, in words.")],
+    var: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A value for {{NAME}} in the task.")
+    ] = None,
+    confirm: Annotated[
+        bool, typer.Option("--confirm", envvar="BROWSER_AGENT_CONFIRM", help="Ask before each action.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Carry out a task."""
+    from .running import run_task
+
+    drive(run_task(settings, task, var or [], confirm=confirm, as_json=json))
+
+
+@app.command()
+@with_settings(without=("url", "secret", "file"))
+def demo(settings: Settings, json: Json = False) -> None:
+    """Buy a kettle on the bundled site, and check the order in the site's state."""
+    from .demo import run_demo
+
+    drive(run_demo(settings, as_json=json))
+
+
+@app.command()
+def site(port: Port = 8765) -> None:
+    """Serve the bundled shop and back office on 127.0.0.1."""
+    from .demo import serve_site
+
+    drive(serve_site(port))
+
+
+def main() -> None:
+    try:
+        app()
+    except BrowserAgentError as error:
+        complain(str(error))
+        sys.exit(WRONG_USAGE if isinstance(error, SettingsError) else NOT_FINISHED)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)

@@ -1,0 +1,54 @@
+"""Gives a command a flag for each setting, so that settings are declared once."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable, Collection
+from typing import Annotated, Any
+
+import typer
+
+from ...settings import Settings, flag, load_settings
+
+Command = Callable[..., None]
+
+
+def with_settings(*, groups: Collection[str] = (), without: Collection[str] = ()) -> Callable[[Command], Command]:
+    """The command's first parameter receives the `Settings`. With no `groups`, it gets the flags of all."""
+
+    def decorate(command: Command) -> Command:
+        own = list(inspect.signature(command, eval_str=True).parameters.values())[1:]
+        added = [each for each in _parameters(groups) if each.name not in without]
+
+        @functools.wraps(command)
+        def with_flags(**given: Any) -> None:
+            flags = {parameter.name: given.pop(parameter.name) for parameter in added}
+            command(load_settings(**{name: value for name, value in flags.items() if value != []}), **given)
+
+        with_flags.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+        with_flags.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
+        return with_flags
+
+    return decorate
+
+
+def _parameters(groups: Collection[str]) -> list[inspect.Parameter]:
+    parameters = []
+    for name, field in Settings.model_fields.items():
+        extra: Any = field.json_schema_extra
+        if not extra["group"] or (groups and extra["group"] not in groups):
+            continue
+        # Values stay text here: the settings check them, with one message whatever their source.
+        kind: Any = bool if field.annotation is bool else list[str] if field.default == [] else str
+        spelling = f"{flag(name)}/--no-{flag(name)[2:]}" if kind is bool else flag(name)
+        default = f" Default: {field.default}." if field.default else ""
+        option = typer.Option(
+            spelling, help=f"{field.description}{default}", metavar=extra["metavar"], show_default=False
+        )
+        parameters.append(
+            inspect.Parameter(
+                name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, option]
+            )
+        )
+    return parameters

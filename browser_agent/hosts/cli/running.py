@@ -1,0 +1,76 @@
+"""`browser-agent run`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Unpack
+
+from ...agent import GUIAgent, RunOptions
+from ...core.actions import Operation
+from ...core.addresses import first_address
+from ...core.errors import RunFailed, SettingsError
+from ...core.placeholders import check_names, fill
+from ...core.targets import Target
+from ...models.steps import StepModel
+from ...settings import Settings
+from ..session import make_agent, open_browser
+from .terminal import ask, show_event, show_result
+
+
+async def run_task(settings: Settings, task: str, pairs: Sequence[str], *, confirm: bool, as_json: bool) -> int:
+    variables, secrets = _variables(pairs), settings.secrets()
+    check_names(task, secrets, variables)
+    steps = StepModel.steps(task) if isinstance(settings.make_model(), StepModel) and not settings.planner else []
+    if confirm and not sys.stdin.isatty():
+        raise SettingsError("--confirm needs a terminal to ask on.")
+    url = settings.url
+    if not (url or settings.cdp):
+        url = await _start_page(task, variables)
+        if steps and steps[0].verb == "go" and first_address(fill(str(steps[0].source), variables)) == url:
+            # The first step opens it, and an address may work only once.
+            secrets = {name: replace(secret, origins=secret.origins or [url]) for name, secret in secrets.items()}
+            url = None
+    async with open_browser(settings, url) as browser:
+        agent = make_agent(settings, browser, secrets=secrets, variables=variables)
+        return await run_and_show(agent, task, as_json=as_json, confirm=_confirm if confirm else None)
+
+
+async def run_and_show(agent: GUIAgent, task: str, *, as_json: bool, **options: Unpack[RunOptions]) -> int:
+    options |= {"on_event": show_event, "on_question": _answer if sys.stdin.isatty() else None}
+    try:
+        result = await agent.run(task, **options)
+    except RunFailed as failure:
+        result = failure.result
+    return show_result(result, as_json=as_json)
+
+
+def _variables(pairs: Sequence[str]) -> dict[str, str]:
+    variables: dict[str, str] = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise SettingsError(f"Write --var as NAME=VALUE; {name!r} has no value.")
+        if name in variables:
+            raise SettingsError(f"The variable {name} is declared twice.")
+        variables[name] = value
+    return variables
+
+
+async def _start_page(task: str, variables: Mapping[str, str]) -> str:
+    url = first_address(fill(task, variables))
+    if url is None and sys.stdin.isatty():
+        url = await ask("Which page should the task start on?")
+    if url is None:
+        raise SettingsError("The task names no start page. Give --url URL, or --cdp to use a running browser's tab.")
+    return url
+
+
+async def _answer(question: str) -> str | None:
+    return await ask(f"The agent asks: {question}\nYour answer (empty to give up):")
+
+
+async def _confirm(action: Operation, target: Target | None) -> bool:
+    on = f" on {target}" if target and str(target) not in str(action) else ""
+    return (await ask(f"Allow {action}{on}? [y/N]") or "").lower() in ("y", "yes")

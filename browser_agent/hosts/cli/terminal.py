@@ -1,0 +1,107 @@
+"""The terminal: progress and questions on stderr, data on stdout, signals, and exit statuses."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import signal
+import sys
+import threading
+from collections.abc import Coroutine
+from typing import Any
+
+from rich.console import Console
+from rich.text import Text
+
+from ...core.events import Acted, Decided, Event
+from ...core.results import Result
+from ...core.text import printable, shorten
+
+NOT_FINISHED, WRONG_USAGE, INTERRUPTED, TERMINATED = 1, 2, 130, 143
+console = Console(stderr=True, highlight=False, soft_wrap=True)
+
+
+def say(*parts: str | tuple[str, str]) -> None:
+    """Parts are text, or text and a style. None is ever read as markup or as an escape sequence."""
+    console.print(
+        Text.assemble(*(printable(part) if isinstance(part, str) else (printable(part[0]), part[1]) for part in parts))
+    )
+
+
+def complain(message: str) -> None:
+    say(("Error: ", "bold red"), message)
+
+
+def data(text: str) -> None:
+    print(printable(text), flush=True)
+
+
+def show_event(event: Event) -> None:
+    if isinstance(event, Decided):
+        for notice in event.decision.notices:
+            say((f"    {notice}", "yellow"))
+        if event.decision.problem:
+            say((f"{event.step:>3} ✗ ", "red"), f"Unusable reply: {event.decision.problem}.")
+        elif event.decision.raw and event.decision.thought:
+            say((f"{event.step:>3}   {shorten(' '.join(event.decision.thought.split()), 200)}", "dim"))
+    elif isinstance(event, Acted):
+        mark = (f"{event.step:>3} ✓ ", "green") if event.outcome.ok else (f"{event.step:>3} ✗ ", "red")
+        say(mark, " ".join(event.outcome.line(event.action).split()))
+
+
+def show_result(result: Result, *, as_json: bool) -> int:
+    shown = {notice for step in result.steps for notice in step.decision.notices}
+    for notice in (notice for notice in result.notices if notice not in shown):
+        say((notice, "yellow"))
+    for download in result.downloads:
+        say(f"Downloaded {download.path}" if download.path else f"Download {download.name}: {download.note}")
+    figures = f"{len(result.steps)} step{'s' * (len(result.steps) != 1)}, {result.seconds:.1f} s"
+    figures += f", {result.usage.tokens} tokens" if result.usage.tokens else ""
+    if result.status == "finished":
+        say(("Finished" + (" and verified" if result.verified else ""), "bold green"), f" ({figures}).")
+    else:
+        say((f"Not finished ({result.status}, {figures}): ", "bold red"), result.reason)
+    if as_json:
+        print(result.model_dump_json(ensure_ascii=True), flush=True)
+    elif result.answer is not None:
+        data(str(result.answer))
+    return 0 if result.status == "finished" else NOT_FINISHED
+
+
+async def ask(question: str) -> str | None:
+    """A line from the person at the terminal, or None if there is no answer."""
+    loop = asyncio.get_running_loop()
+    answer: asyncio.Future[str] = loop.create_future()
+
+    def read() -> None:
+        line = sys.stdin.readline()
+        with contextlib.suppress(RuntimeError):
+            loop.call_soon_threadsafe(lambda: None if answer.done() else answer.set_result(line))
+
+    console.print(Text(printable(question) + " ", "bold"), end="")
+    threading.Thread(target=read, daemon=True).start()  # an executor's thread would keep Ctrl-C from ending the program
+    return (await answer).strip() or None
+
+
+def drive(work: Coroutine[Any, Any, int]) -> None:
+    """Runs a command to its exit status. Ctrl-C and SIGTERM cancel it, and it cleans up."""
+    status = INTERRUPTED
+
+    async def main() -> int:
+        task = asyncio.current_task()
+        assert task
+
+        def terminate() -> None:
+            nonlocal status
+            status = TERMINATED
+            task.cancel()
+
+        with contextlib.suppress(NotImplementedError):  # Windows
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, terminate)
+        return await work
+
+    try:
+        status = asyncio.run(main())
+    except (KeyboardInterrupt, asyncio.CancelledError):
+        say(("Interrupted.", "yellow"))
+    sys.exit(status)

@@ -1,0 +1,82 @@
+"""The `gui_agent` and `fixture_site` fixtures. Loaded by every pytest run, so it imports nothing heavy up front."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Generator, Iterator
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from fixtures_site import FixtureSite
+
+    from ..core.protocols import Model
+    from ..sync_api import GUIAgent
+
+
+@pytest.fixture
+def fixture_site() -> Iterator[FixtureSite]:
+    """The bundled shop and back office, fresh for each test."""
+    from fixtures_site import FixtureSite
+
+    with FixtureSite() as site:
+        yield site
+
+
+@pytest.fixture
+def gui_agent_model() -> Model | None:
+    """Override to choose the model. None means the one in the settings, or else the built-in one."""
+    return None
+
+
+@pytest.fixture
+def gui_agent_args() -> dict[str, Any]:
+    """Override to pass options to the agent and its operator, such as `secrets` or `allow`."""
+    return {}
+
+
+@pytest.fixture
+def gui_agent(
+    request: pytest.FixtureRequest, page: Any, gui_agent_model: Model | None, gui_agent_args: dict[str, Any]
+) -> Iterator[GUIAgent]:
+    """An agent on pytest-playwright's `page`. A task that does not finish fails the test."""
+    from .pytest_agent import agent_for_test
+
+    with agent_for_test(request, page, gui_agent_model, gui_agent_args) as agent:
+        yield agent
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    names = getattr(item, "fixturenames", ())
+    if "gui_agent" in names and "gui_agent_model" in names and not hasattr(item.config.option, "tracing"):
+        from ..core.errors import missing_extra
+
+        pytest.fail(str(missing_extra("gui_agent", "pytest")), pytrace=False)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_fixture_setup(
+    fixturedef: pytest.FixtureDef[Any], request: pytest.FixtureRequest
+) -> Generator[None, Any, Any]:
+    # Overriding browser_type_launch_args would depend on the order of plugins, and touch runs that do not use us.
+    if fixturedef.argname == "launch_browser" and _uses_agent(request.session):
+        _fall_back_to_installed_browser(request)
+    return (yield)
+
+
+def _uses_agent(session: pytest.Session) -> bool:
+    return any("gui_agent" in getattr(item, "fixturenames", ()) for item in session.items)
+
+
+def _fall_back_to_installed_browser(request: pytest.FixtureRequest) -> None:
+    from ..browser.discovery import installed_browser
+    from ..settings import load_settings
+
+    arguments, kind = request.getfixturevalue("browser_type_launch_args"), request.getfixturevalue("browser_type")
+    chosen = arguments.get("executable_path") or arguments.get("channel") or request.getfixturevalue("connect_options")
+    if kind.name == "chromium" and not chosen:
+        found = load_settings().executable or (None if os.path.exists(kind.executable_path) else installed_browser())
+        if found:
+            arguments["executable_path"] = found

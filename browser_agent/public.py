@@ -1,0 +1,32 @@
+"""The names that the sync and the async API have in common."""
+
+from .core import actions, events
+from .core.errors import (
+    ActionFailed,
+    BrowserAgentError,
+    BrowserError,
+    EndRun,
+    ModelError,
+    RunFailed,
+    ScreenshotError,
+    SettingsError,
+    TargetError,
+)
+from .core.placeholders import Secret
+from .core.protocols import Brief, Conversation, Model, Operator, PageReader
+from .core.results import Decision, Download, Effect, Observation, Outcome, Result, Screenshot, Step, Usage, View
+from .core.targets import Element, Point, Target
+from .models.families import register_family
+from .models.family import Family
+from .models.replies import UnusableReply
+from .models.scripted import ScriptedModel
+from .models.steps import StepModel
+from .models.vision import VisionModel
+
+__all__ = [
+    "ActionFailed", "Brief", "BrowserAgentError", "BrowserError", "Conversation", "Decision", "Download", "Effect",
+    "Element", "EndRun", "Family", "Model", "ModelError", "Observation", "Operator", "Outcome", "PageReader", "Point",
+    "Result", "RunFailed", "Screenshot", "ScreenshotError", "ScriptedModel", "Secret", "SettingsError", "Step",
+    "StepModel", "Target", "TargetError", "UnusableReply", "Usage", "View", "VisionModel", "actions", "events",
+    "register_family",
+]  # fmt: skip

@@ -1,0 +1,190 @@
+"""The blocking API: thin forwarding to the async core."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any, Self, TypeVar, Unpack
+
+from playwright.sync_api import Locator, Page, Playwright, sync_playwright
+
+from . import agent, public
+from .bridge import Driver, unwrap, user_callback, wrap
+from .browser import operator
+from .browser.options import AttachOptions, LaunchOptions, PageOptions
+from .core.errors import SettingsError
+from .core.events import Event
+from .core.protocols import Model, Operator
+from .core.results import Result, Usage
+from .models.vision import VisionModel
+from .public import *  # noqa: F403
+
+__all__ = ["BrowserOperator", "GUIAgent"]
+__all__ += public.__all__
+
+T = TypeVar("T")
+
+
+class BrowserOperator:
+    """Drives the caller's page. `launch` and `connect` give one that brings its own."""
+
+    def __init__(self, page: Page, **options: Unpack[PageOptions]) -> None:
+        if not isinstance(page, Page):
+            raise SettingsError(
+                "This BrowserOperator takes a sync Playwright page. For an async one, use browser_agent.async_api."
+            )
+        self._hold(operator.BrowserOperator(wrap(page), **options), Driver(page), contextlib.ExitStack())
+        self.drive(self.core.start())
+
+    @classmethod
+    def launch(
+        cls, url: str | None = None, *, playwright: Playwright | None = None, **options: Unpack[LaunchOptions]
+    ) -> Self:
+        """Starts Chromium, headless by default. Pass `playwright` if this thread already runs one."""
+        return cls._open(playwright, lambda driver: operator.BrowserOperator.launch(url, playwright=driver, **options))
+
+    @classmethod
+    def connect(
+        cls,
+        cdp_url: str,
+        url: str | None = None,
+        *,
+        playwright: Playwright | None = None,
+        **options: Unpack[AttachOptions],
+    ) -> Self:
+        """Attaches to a running Chromium: to its current tab, or to a new one if `url` is given."""
+        return cls._open(
+            playwright, lambda driver: operator.BrowserOperator.connect(cdp_url, url, playwright=driver, **options)
+        )
+
+    @property
+    def page(self) -> Page:
+        """The tab that the agent is in."""
+        page: Page = unwrap(self.core.page)
+        return page
+
+    def close(self) -> None:
+        """Closes what we opened, and nothing else."""
+        if not self.core.closed:
+            with self._resources:
+                self.drive(self.core.close())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    @classmethod
+    def _open(cls, playwright: Playwright | None, opening: Callable[[Any], operator.Opening]) -> Self:
+        with contextlib.ExitStack() as resources:
+            playwright = playwright or resources.enter_context(_thread_playwright())
+            drive = Driver(playwright)
+            opened = cls.__new__(cls)
+            opened._hold(drive(opening(wrap(playwright))), drive, resources.pop_all())
+            return opened
+
+    def _hold(self, core: operator.BrowserOperator, drive: Driver, resources: contextlib.ExitStack) -> None:
+        self.core, self.drive, self._resources = core, drive, resources
+
+
+class GUIAgent:
+    """With no `model`, uses the one in the settings, or else the built-in step model."""
+
+    def __init__(
+        self,
+        browser: BrowserOperator | Operator,
+        model: Model | None = None,
+        *,
+        planner: VisionModel | None = None,
+        **options: Unpack[agent.Options],
+    ) -> None:
+        if isinstance(browser, Page):
+            raise SettingsError("GUIAgent takes an operator. Wrap the page: GUIAgent(BrowserOperator(page)).")
+        core, self._drive = (
+            (browser.core, browser.drive) if isinstance(browser, BrowserOperator) else (browser, Driver())
+        )
+        self.core = agent.GUIAgent(core, model, planner=planner, **_bridged(options))
+
+    @property
+    def usage(self) -> Usage:
+        """Of all runs and questions so far."""
+        return self.core.usage
+
+    def run(self, task: str, **options: Unpack[agent.RunOptions]) -> Result:
+        """Returns the result if the task finished, and raises `RunFailed` otherwise."""
+        __tracebackhide__ = True
+        return self._drive(self.core.run(task, **_bridged(options)))
+
+    def stream(self, task: str, **options: Unpack[agent.RunOptions]) -> Iterator[Event]:
+        """The same run as events. The last is `Ended`, whatever the status. Leaving the loop stops the run."""
+        events = self.core.stream(task, **_bridged(options))
+        try:
+            while (event := self._drive(anext(events, None))) is not None:
+                yield event
+        finally:
+            if not getattr(self.core.operator, "closed", False):
+                self._drive(events.aclose())
+
+    def pause(self) -> None:
+        """Holds the run before its next action. Like `resume` and `stop`, safe from any thread."""
+        self.core.pause()
+
+    def resume(self) -> None:
+        self.core.resume()
+
+    def stop(self) -> None:
+        """Ends the run at once, as `stopped`."""
+        self.core.stop()
+
+    def extract(self, question: str, schema: type[T]) -> T:
+        """Typed data from the whole page. `schema` is a pydantic model, or any type that pydantic can check."""
+        __tracebackhide__ = True
+        return self._drive(self.core.extract(question, schema))
+
+    def expect(self, statement: str) -> None:
+        """Raises `AssertionError` unless the page clearly shows that `statement` is true."""
+        __tracebackhide__ = True
+        self._drive(self.core.expect(statement))
+
+    def locate(self, description: str) -> Locator:
+        """A Playwright locator for the one element that `description` means. Raises `TargetError`."""
+        __tracebackhide__ = True
+        locator: Locator = unwrap(self._drive(self.core.locate(description)))
+        return locator
+
+
+def _bridged(options: Any) -> Any:
+    callbacks = ("verify", "confirm", "on_question", "on_event")
+    return {name: user_callback(value) if name in callbacks and value else value for name, value in options.items()}
+
+
+class _Shared(threading.local):
+    playwright: Playwright | None = None
+    users = 0
+
+
+_shared = _Shared()
+
+
+@contextlib.contextmanager
+def _thread_playwright() -> Iterator[Playwright]:
+    """A thread can run one sync Playwright only, so its operators share it."""
+    if _shared.playwright is None:
+        with contextlib.suppress(RuntimeError):
+            asyncio.get_running_loop()
+            raise SettingsError(
+                "This thread already runs an event loop. In async code or a notebook, use browser_agent.async_api.\n"
+                "Inside sync_playwright() or a pytest-playwright test, pass playwright=, or use BrowserOperator(page)."
+            )
+        _shared.playwright = sync_playwright().start()
+    _shared.users += 1
+    try:
+        yield _shared.playwright
+    finally:
+        _shared.users -= 1
+        if not _shared.users:
+            playwright, _shared.playwright = _shared.playwright, None
+            playwright.stop()
