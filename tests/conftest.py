@@ -1,0 +1,78 @@
+import os
+
+import pytest
+from support.browsers import browser_path, separate_chromium
+from support.endpoint import Endpoint
+from support.web import Web
+
+from browser_agent import BrowserOperator, GUIAgent, RunFailed, ScriptedModel
+
+
+@pytest.fixture(autouse=True)
+def own_environment(monkeypatch, tmp_path):
+    """No test sees the developer's settings, or writes into the checkout."""
+    for name in list(os.environ):
+        if name.startswith(("BROWSER_AGENT_", "OPENAI_", "BROWSERBASE_")) or name == "CI":
+            monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def browser_type_launch_args(browser_type_launch_args, browser_type):
+    return {**browser_type_launch_args, "executable_path": browser_path(browser_type.executable_path)}
+
+
+@pytest.fixture
+def web():
+    with Web() as server:
+        yield server
+
+
+@pytest.fixture
+def endpoint():
+    with Endpoint() as server:
+        yield server
+
+
+@pytest.fixture
+def chromium(browser_type, tmp_path):
+    """A Chromium that we did not launch, with a debugging port."""
+    with separate_chromium(browser_path(browser_type.executable_path), tmp_path) as started:
+        yield started
+
+
+@pytest.fixture
+def operator(page):
+    with BrowserOperator(page) as operator:
+        yield operator
+
+
+@pytest.fixture
+def show(web, page, operator):
+    """Opens a page of HTML, with other pages beside it."""
+
+    def show(html, **others):
+        web.pages |= {"/": html, **{f"/{name}": text for name, text in others.items()}}
+        page.goto(web.url)
+
+    return show
+
+
+@pytest.fixture
+def play(operator):
+    """Runs moves to any ending. Returns the model, with the result on it."""
+
+    def play(*moves, marks=False, **options):
+        model = ScriptedModel(moves, marks=marks)
+        try:
+            model.result = GUIAgent(operator, model).run("Do it.", **options)
+        except RunFailed as failure:
+            model.result = failure.result
+        return model
+
+    return play
+
+
+@pytest.fixture
+def steps(operator):
+    return lambda task, **options: GUIAgent(operator).run(task, **options)

@@ -1,0 +1,96 @@
+import pytest
+from support.eyes import at, click_red
+
+from browser_agent import Target
+from browser_agent.core.actions import Click, Type
+
+ROW = """<ul><li><b id=name>Kettle</b> <i id=clock>12:00:01</i>
+<button id=b class=red onclick="report('click')" aria-label=Delete></button></li></ul>"""
+BANNER = "document.body.insertAdjacentHTML('beforeend', `%s`)"
+CHANGES = {
+    "moved away": "b.style.top = '500px'",
+    "replaced": "b.outerHTML = `<button class=red onclick=\"report('wrong')\">Wipe</button>`",
+    "relabelled": "b.ariaLabel = 'Delete all'",
+    "row reused for another item": "document.querySelector('#name').textContent = 'Toaster'",
+    "covered by a control": BANNER % "<button class=red onclick=\"report('wrong')\">Subscribe</button>",
+    "covered by a backdrop": BANNER % "<div style='position:fixed;inset:0' onmousedown=\"report('wrong')\"></div>",
+    "scrolled": "document.body.style.height = '3000px'; scrollTo(0, 100)",
+}
+HARMLESS = {
+    "clock": "clock.textContent = '12:00:02'",
+    "hover effect": "b.classList.add('hot'); b.style.transform = 'scale(1.1)'",
+    "identical re-render": "document.body.innerHTML = document.body.innerHTML",
+    "change elsewhere": "done()",
+}
+
+
+def while_thinking(change):
+    """Makes the change between the first screenshot and its action."""
+    return {"on_event": lambda event: event.kind == "observed" and event.step == 1 and change()}
+
+
+@pytest.fixture(params=["page", "frame"])
+def document(request, show, page):
+    if request.param == "page":
+        show(ROW)
+        return page
+    show("<iframe src=OTHER/inner width=900 height=600></iframe>", inner=ROW)
+    return page.frames[1]
+
+
+@pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
+def test_a_control_that_changed_is_not_clicked(document, play, web, change):
+    outcome = play(click_red, **while_thinking(lambda: document.evaluate(f"() => {{ {change} }}"))).heard[0]
+    assert (outcome.ok, outcome.sent, web.reports) == (False, False, [])
+    assert "has changed" in outcome.message
+
+
+@pytest.mark.parametrize("change", HARMLESS.values(), ids=HARMLESS)
+def test_a_harmless_change_does_not_stop_the_click(document, play, web, change):
+    assert play(click_red, **while_thinking(lambda: document.evaluate(f"() => {{ {change} }}"))).heard[0].ok
+    assert web.heard("click")
+
+
+@pytest.mark.parametrize("cover", ["<button id=toast class=red>Close</button>", "<div id=toast class=red>Saved</div>"])
+def test_a_click_meant_for_something_that_vanished_does_not_fall_through(show, play, page, cover):
+    show(ROW + cover)
+    assert not play(Click(at=at(330, 215)), **while_thinking(lambda: page.evaluate("toast.remove()"))).heard[0].sent
+
+
+def test_a_click_meant_for_the_last_page_is_not_made_on_the_next(show, play, page, web):
+    show(ROW, next="<button class=red>Pay</button>")
+    assert not play(click_red, **while_thinking(lambda: page.goto(f"{web.url}/next"))).heard[0].sent
+
+
+def test_text_is_not_typed_after_the_focus_moved(show, play, page):
+    show("<input id=a autofocus><input id=b>")
+    page.focus("#a")
+    assert not play(Type(text="hello"), **while_thinking(lambda: page.focus("#b"))).heard[0].sent
+    assert page.input_value("#b") == ""
+
+
+@pytest.mark.parametrize(
+    ("change", "clicked"), [(CHANGES["row reused for another item"], False), (HARMLESS["identical re-render"], True)]
+)
+def test_a_mark_is_checked_likewise(show, play, page, change, clicked):
+    show(ROW)
+    model = play(
+        lambda seen: Click(at=seen.marks[0].target), marks=True, **while_thinking(lambda: page.evaluate(change))
+    )
+    assert model.heard[0].ok is clicked
+
+
+def test_a_button_that_the_same_reply_enabled_is_clicked(show, play, web):
+    show(
+        "<input aria-label=Name oninput='b.disabled = false'><button id=b class=red disabled onclick='report(1)'></button>"
+    )
+    play([Type(at=Target(role="textbox", name="Name"), text="Ada"), Click(at=at(330, 215))])
+    assert web.heard("1")
+
+
+def test_a_fixed_button_inside_a_far_part_of_a_large_page_is_seen(show, play, web):
+    button = "<button class=red style='position:fixed' onclick='report(1)'>Chat</button>"
+    show("<p><b>a</b>" * 2000 + f"<div>Far {button}</div>" + "<p>b" * 2000)
+    model = play(click_red, click_red, marks=True)
+    assert [mark.name for mark in model.seen[2].marks] == ["Chat"]
+    assert web.heard("1", "1")
