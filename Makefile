@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint
+.PHONY: setup demo test lint test-live
 
 setup: .venv/installed
 	@$(BIN)/python scripts/ensure_browser.py
@@ -21,3 +21,15 @@ lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Not part of CI: downloads PyTorch and SmolVLM (about 2 GB), and takes several minutes on a CPU.
+test-live: setup .live/installed
+	$(BIN)/pytest tests/live --timeout 1800 -s
+
+.live/installed:
+	$(PYTHON) -m venv .live
+	.live/bin/pip install --quiet torch==2.13.0
+	.live/bin/pip install --quiet 'transformers[serving]' pillow requests
+	HF_HUB_DISABLE_TELEMETRY=1 .live/bin/python -c "from huggingface_hub import snapshot_download; \
+		snapshot_download('HuggingFaceTB/SmolVLM-256M-Instruct', local_dir='.live/smolvlm', ignore_patterns=['onnx/*'])"
+	@touch $@

@@ -41,11 +41,17 @@ def family_for(model: str, chosen: str | Family | None = None) -> Family:
                 f"There is no family {chosen!r}.{did_you_mean(chosen, names)} Known: {', '.join(names)}."
             )
         return names[chosen.lower()]
-    if found := next((each for each in _FAMILIES if each.pattern and re.search(each.pattern, model.lower())), None):
-        return found
-    if _OPAQUE.search(model.lower()):
+    if is_opaque(model):
         raise SettingsError(
             f"The name {model!r} does not say how the model counts coordinates, and a guess would misplace clicks.\n"
-            f"Set family= (--family) to one of: {', '.join(names)}."
+            f"Set family= (--family) to one of: {', '.join(names)}. `browser-agent doctor` finds out which."
         )
-    return names["general"]
+    return _named(model) or names["general"]
+
+
+def is_opaque(model: str) -> bool:
+    return _named(model) is None and _OPAQUE.search(model.lower()) is not None
+
+
+def _named(model: str) -> Family | None:
+    return next((family for family in _FAMILIES if family.pattern and re.search(family.pattern, model.lower())), None)

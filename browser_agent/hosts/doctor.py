@@ -1,0 +1,179 @@
+"""Proves a set-up, from the browser to where the model's clicks land."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import random
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+from ..browser.operator import BrowserOperator
+from ..core.actions import Click
+from ..core.errors import BrowserAgentError, ModelError
+from ..core.protocols import Brief
+from ..core.results import Observation, View
+from ..core.text import quote
+from ..models.calibration import CLOSE_ENOUGH, Sample, best_space, error_in
+from ..models.endpoint import Unreachable
+from ..models.families import is_opaque
+from ..models.faults import Refusal
+from ..models.images import Size, prepare
+from ..models.messages import Message
+from ..models.vision import VisionModel
+from ..settings import Settings
+from .session import open_browser
+
+# Off the diagonal, so that swapped axes show.
+_PLACES = ((0.15, 0.8), (0.85, 0.2), (0.45, 0.25), (0.9, 0.7), (0.3, 0.55), (0.65, 0.9))
+_WORDS = ("GARDEN", "WINTER", "ROCKET", "BANANA", "CASTLE", "PENCIL", "TURTLE", "SILVER")
+_BUTTON = (
+    "<button style='position:fixed;left:{:.0%};top:{:.0%};translate:-50% -50%;width:84px;height:36px;border:0;"
+    "background:#f00;color:#fff;font:16px sans-serif'>Start</button>"
+)
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str
+
+
+async def examine(settings: Settings) -> AsyncIterator[Check]:
+    """Stops at the first check that makes the rest pointless."""
+    stage = "Browser"
+    try:
+        async with open_browser(settings.model_copy(update={"highlight": False}), None, own_tab=True) as browser:
+            await _show(browser, "")
+            yield Check(stage, True, f"Chromium {browser.version} starts and takes screenshots.")
+            if not settings.model:
+                yield Check("Model", True, "None is set, so the built-in model follows explicit steps.")
+                return
+            stage = "Endpoint"
+            # An opaque name is what the doctor is for. Such deployments are UI-TARS or Doubao, which share a syntax.
+            unsettled = not settings.family and is_opaque(settings.model)
+            model = (
+                settings.model_copy(update={"family": "ui-tars-1.5"}) if unsettled else settings
+            ).make_vision_model()
+            yield Check(stage, True, await _reach(model))
+            stage = "Key and model"
+            await _ask(model, Message("user", ("Say OK.",)))
+            key = "The key is accepted" if model.endpoint.api_key else "No key is needed"
+            yield Check(stage, True, f"{key}, and {model.name} answers.")
+            stage = "Images"
+            yield await _check_sight(browser, model)
+            stage = "Pointing"
+            yield await _check_pointing(browser, model, unsettled=unsettled)
+    except BrowserAgentError as error:
+        yield Check(stage, False, str(error).replace("\n`browser-agent doctor` checks the set-up.", ""))
+
+
+async def _reach(model: VisionModel) -> str:
+    async with contextlib.aclosing(model.open_line()) as line:
+        try:
+            listed = (await line.client.request("GET", "/models")).get("data")
+        except Unreachable as error:
+            raise model.endpoint.error("", str(error), error.fix) from None
+        except Refusal:  # not every server has a list, and the next check explains a wrong key
+            listed = None
+    names = [str(each.get("id")) for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+    others = (
+        f" It lists {', '.join(map(quote, names[:8]))}, and not {model.name}."
+        if names and model.name not in names
+        else ""
+    )
+    return f"{model.endpoint.address} answers.{others}"
+
+
+async def _ask(model: VisionModel, message: Message) -> str:
+    async def compose() -> list[Message]:
+        return [message]
+
+    async with contextlib.aclosing(model.open_line()) as line:
+        return (await line.ask(compose)).text
+
+
+async def _show(browser: BrowserOperator, html: str) -> Observation:
+    await browser.page.set_content(
+        f"<meta name=viewport content='width=device-width'><body style='background:#fff'>{html}"
+    )
+    return await browser.observe(View())
+
+
+async def _check_sight(browser: BrowserOperator, model: VisionModel) -> Check:
+    word = random.choice(_WORDS)
+    screenshot = (await _show(browser, f"<p style='font:bold 12vw sans-serif;text-align:center'>{word}")).screenshot
+    assert screenshot
+    image = prepare(screenshot, model.image_size(screenshot))
+    said = await _ask(model, Message("user", (image, "Which word is written in this image?")))
+    if word.lower() in said.lower():
+        return Check("Images", True, "The model reads a word from a screenshot.")
+    return Check(
+        "Images",
+        False,
+        f"Shown the word {word}, the model said {quote(said)}. Is it a vision model, served with its image part?",
+    )
+
+
+async def _check_pointing(browser: BrowserOperator, model: VisionModel, *, unsettled: bool) -> Check:
+    samples: list[Sample] = []
+    for place in _PLACES:
+        said, sent = await _point(model, await _show(browser, _BUTTON.format(*place)))
+        samples.append(Sample(place, said))
+        if sum(sample.said is None for sample in samples) > 1:
+            break
+    width, height = await browser.page.evaluate("[innerWidth, innerHeight]")
+    error = error_in(model.coordinates, samples, sent, (width, height))
+    if error <= CLOSE_ENOUGH and not unsettled:
+        return Check(
+            "Pointing", True, f"Clicks land within {error:.0f} px, as {model.family.name} in {model.coordinates}."
+        )
+    space = best_space(samples, sent, (width, height))
+    if space is None:
+        how = (
+            f"its clicks are {error:.0f} px off, in no known space"
+            if math.isfinite(error)
+            else "its replies hold no position"
+        )
+        marks = (
+            "It can still be tried on numbered marks."
+            if model.family.marks
+            else "--family general offers it numbered marks."
+        )
+        return Check("Pointing", False, f"The model cannot point: {how}. {marks}")
+    if space.resized_to and max(space.resized_to) > max(sent):
+        return Check(
+            "Pointing", False, "The server enlarges images to {}x{}. Lower its minimum size.".format(*space.resized_to)
+        )
+    flags = []
+    if unsettled:
+        family = (
+            "ui-tars-1.5"
+            if space.coordinates.startswith("pixels")
+            else "doubao"
+            if model.name.startswith("ep-")
+            else "ui-tars-1.0"
+        )
+        flags.append(f"--family {family}")
+    if space.coordinates.endswith("-yx") if unsettled else space.coordinates != model.coordinates:
+        flags.append(f"--coordinates {space.coordinates}")
+    found = f"The model answers in {space.coordinates.replace('-yx', ', y first')}"
+    if space.resized_to:
+        flags.append(f"--longest-side {space.longest_side}")
+        found += " of an image that the server shrinks to about {}x{}".format(*space.resized_to)
+    now = "" if unsettled else f"Clicks are {error:.0f} px off. "
+    return Check("Pointing", False, f"{now}{found}, to within {space.error:.0f} px.\nUse: {' '.join(flags)}")
+
+
+async def _point(model: VisionModel, observation: Observation) -> tuple[tuple[float, float] | None, Size]:
+    """The numbers that the model gives for the button, even if they lie outside the picture, and the size sent."""
+    task = 'Click the red "Start" button.' + " It has no mark, so give its x and y." * model.family.marks
+    dialogue = model.begin(Brief(task, {Click}))
+    try:
+        await dialogue.decide(observation, ())
+    finally:
+        await dialogue.close()
+    if dialogue.picture is None:
+        raise ModelError("The model gave no reply.")
+    return next(iter(dialogue.picture.numbers), None), dialogue.picture.size
