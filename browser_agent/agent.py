@@ -25,6 +25,7 @@ from .core.text import did_you_mean, quote, shorten
 from .models.planning import Planned
 from .models.questions import Examiner
 from .models.vision import VisionModel
+from .runs.keeping import Records
 from .settings import load_settings
 
 if TYPE_CHECKING:
@@ -47,6 +48,8 @@ class Options(TypedDict, total=False):
     confirm: Confirm | None
     on_question: OnQuestion | None
     on_event: Listener | None
+    record: str | Path | None
+    """A folder in which each run gets a folder for its record and report."""
 
 
 class RunOptions(Options, total=False):
@@ -75,6 +78,10 @@ class GUIAgent:
         self.usage = Usage()
         """Of all runs and questions so far."""
         self.redactor = Redactor()
+        for holder in (operator, model, planner):
+            for credential in getattr(holder, "credentials", ()):
+                self.redactor.hide_credential(credential)
+        self.records = Records(self.redactor)
         self._options = options
         self._earlier: deque[str] = deque(maxlen=_RUNS_REMEMBERED)
         self._control = Control()
@@ -146,7 +153,8 @@ class GUIAgent:
         return run, running
 
     def _assemble(self, task: str, options: RunOptions) -> Run:
-        gate = self._gate(task, options)
+        folder, record = self.records.open(parent) if (parent := options.get("record")) else (None, None)
+        gate = self._gate(task, options, downloads=folder and folder / "downloads")
         gate.confirm, gate.ready = options.get("confirm"), self._control.checkpoint
         self.redactor.hide_stated_passwords(task)
         brief = self._brief(task, gate)
@@ -166,11 +174,15 @@ class GUIAgent:
             conversation=model.begin(brief),
             gate=gate,
             control=self._control,
-            events=Publisher(self.redactor, [*filter(None, [options.get("on_event")])]),
+            events=Publisher(self.redactor, [*filter(None, [record, options.get("on_event")])]),
             limits=_limits(options),
             verify=(lambda: self._doubt(verify, gate)) if verify else None,
             on_question=options.get("on_question"),
             shape_answer=shape_answer if schema else None,
+            pictures="all" if folder else "none",
+            conclude=lambda result: result.model_copy(
+                update={"record": folder if folder and folder.exists() else None}
+            ),
         )
 
     def _merged(self, given: RunOptions) -> RunOptions:
@@ -179,7 +191,7 @@ class GUIAgent:
         merged["variables"] = {**self._options.get("variables", {}), **given.get("variables", {})}
         return merged
 
-    def _gate(self, task: str, options: RunOptions) -> Gate:
+    def _gate(self, task: str, options: RunOptions, downloads: Path | None = None) -> Gate:
         if not isinstance(task, str) or not task.strip():
             raise SettingsError("The task is empty. Say in words what to do.")
         secrets = declare_secrets(options.get("secrets", {}))
@@ -187,7 +199,8 @@ class GUIAgent:
         check_names(task, secrets, variables)
         for name, secret in secrets.items():
             self.redactor.hide(secret.value, placeholder(name))
-        return Gate(self.operator, Scope(self.redactor, _files(options.get("files", ()))), secrets, variables)
+        scope = Scope(self.redactor, _files(options.get("files", ())), downloads, types_secrets=bool(secrets))
+        return Gate(self.operator, scope, secrets, variables)
 
     def _brief(self, task: str, gate: Gate) -> Brief:
         hidden = self.redactor.for_model

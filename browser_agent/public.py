@@ -7,6 +7,7 @@ from .core.errors import (
     BrowserError,
     EndRun,
     ModelError,
+    RecordError,
     RunFailed,
     ScreenshotError,
     SettingsError,
@@ -26,7 +27,7 @@ from .models.vision import VisionModel
 __all__ = [
     "ActionFailed", "Brief", "BrowserAgentError", "BrowserError", "Conversation", "Decision", "Download", "Effect",
     "Element", "EndRun", "Family", "Model", "ModelError", "Observation", "Operator", "Outcome", "PageReader", "Point",
-    "Result", "RunFailed", "Screenshot", "ScreenshotError", "ScriptedModel", "Secret", "SettingsError", "Step",
-    "StepModel", "Target", "TargetError", "UnusableReply", "Usage", "View", "VisionModel", "actions", "events",
-    "register_family",
+    "RecordError", "Result", "RunFailed", "Screenshot", "ScreenshotError", "ScriptedModel", "Secret", "SettingsError",
+    "Step", "StepModel", "Target", "TargetError", "UnusableReply", "Usage", "View", "VisionModel",
+    "actions", "events", "register_family",
 ]  # fmt: skip

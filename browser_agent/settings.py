@@ -1,4 +1,4 @@
-"""Settings: flags over the environment over a preset over `[tool.browser-agent]` in pyproject.toml."""
+"""Settings: flags over the environment over `[tool.browser-agent]` in pyproject.toml."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
+from .core.addresses import origin_of
 from .core.errors import SettingsError
 from .core.placeholders import Secret
 from .core.text import did_you_mean
@@ -36,6 +37,13 @@ def _size(value: Any) -> Any:
     return value
 
 
+def _web_address(value: Any) -> Any:
+    if value and not origin_of(str(value)):
+        raise ValueError("it must start with http:// or https://")
+    return value or None
+
+
+WebAddress = Annotated[str | None, BeforeValidator(_web_address)]
 Several = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 Side = Annotated[int, Field(ge=100, le=8192)]
 
@@ -116,6 +124,11 @@ class Settings(BaseSettings):
     )
     file: Several = _setting("Limits", "A file that the agent may upload.", [], metavar="FILE")
 
+    output: Path = _setting("Records", "Each run gets a folder in this one.", Path("browser-agent-runs"), metavar="DIR")
+    preset: str | None = _setting("Preset", "A UI-TARS-desktop preset.", metavar="FILE_OR_URL", repr=False)
+    report_server: WebAddress = _setting("Sharing", "Where `report --share` uploads to.", metavar="URL")
+    utio: WebAddress = _setting("Sharing", "Where UTIO events are sent.", metavar="URL")
+
     def make_model(self) -> Model:
         from .models.steps import StepModel
 
@@ -181,7 +194,13 @@ class Settings(BaseSettings):
         if not all(":" in header for header in self.cdp_header):
             raise SettingsError("Write --cdp-header as NAME:VALUE.")
         headers = {name.strip(): value.strip() for name, _, value in (each.partition(":") for each in self.cdp_header)}
-        return {**self.page_options(), "viewport": self.viewport, "scale": self.scale, "headers": headers}
+        return {
+            **self.page_options(),
+            "viewport": self.viewport,
+            "scale": self.scale,
+            "headers": headers,
+            "new_tab": False,
+        }
 
     def agent_options(self) -> Options:
         return {
@@ -216,6 +235,7 @@ def load_settings(**flags: Any) -> Settings:
     if base_url := os.environ.get("OPENAI_BASE_URL"):
         environment.setdefault("base_url", base_url)
     layers = {"in pyproject.toml": _project_settings(), "in the environment": environment, "": flags}
+    layers = _with_preset(layers)
     try:
         return Settings(**{name: value for layer in layers.values() for name, value in layer.items()})
     except ValidationError as error:
@@ -224,6 +244,30 @@ def load_settings(**flags: Any) -> Settings:
         source = next(source for source, layer in reversed(layers.items()) if name in layer)
         shown = f"{PREFIX}{name.upper()}" if "environment" in source else f"{name} {source}" if source else flag(name)
         raise SettingsError(f"{shown} is wrong: {problem['msg'].removeprefix('Value error, ')}.") from None
+
+
+def _with_preset(layers: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """A preset ranks just below the layer that names it. A key goes only to the endpoint that it belongs with."""
+    named_in = next((source for source, layer in reversed(layers.items()) if layer.get("preset")), None)
+    if named_in is None:
+        return layers
+    from .presets import is_remote, load_preset
+
+    source = str(layers[named_in]["preset"])
+    preset = load_preset(source)
+    ranked = list(layers.items())
+    rank = list(layers).index(named_in)
+    own_urls = [origin_of(str(layer["base_url"])) for _, layer in ranked if "base_url" in layer]
+    overridden = any("base_url" in layer for _, layer in ranked[rank:])
+    if overridden and own_urls[-1] != origin_of(preset["base_url"]):
+        preset.pop("api_key", None)
+    merged = dict([*ranked[:rank], ("in the preset", preset), *ranked[rank:]])
+    if is_remote(source) and not overridden and origin_of(preset["base_url"]) not in own_urls:
+        keys = {"api_key": preset.get("api_key", "")}
+        if not any(layer.get("planner_base_url") for _, layer in ranked):
+            keys["planner_api_key"] = ""
+        merged["in the remote preset"] = keys
+    return merged
 
 
 def _refuse_misspelt_variables() -> None:
@@ -249,8 +293,11 @@ def _project_settings() -> dict[str, Any]:
     for name, value in values.items():
         if name not in Settings.model_fields:
             raise SettingsError(f"{name} in {file} is not a setting.{did_you_mean(name, Settings.model_fields)}")
-        if Settings.model_fields[name].annotation in (Path, Path | None) and isinstance(value, str):
-            values[name] = file.parent / Path(value).expanduser()
+        is_path = Settings.model_fields[name].annotation in (Path, Path | None) or (
+            name == "preset" and not origin_of(str(value))
+        )
+        if is_path and isinstance(value, str):
+            values[name] = str(file.parent / Path(value).expanduser())
     return values
 
 

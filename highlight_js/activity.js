@@ -243,6 +243,18 @@ wrap(Element.prototype, 'attachShadow', (original, self, parameters) => {
   return root;
 });
 
+// Playwright announces a file chooser some moments after it opens.
+function noteChooser(element) {
+  if (action && element?.type === 'file') action.opensChooser = true;
+}
+listen('click', event => noteChooser(event.composedPath()[0]));
+for (const [owner, name] of [[HTMLElement.prototype, 'click'], [HTMLInputElement.prototype, 'showPicker']]) {
+  wrap(owner, name, (original, self) => {
+    noteChooser(self);
+    return original.call(self);
+  });
+}
+
 const hasClickListener = new WeakSet();
 wrap(EventTarget.prototype, 'addEventListener', (original, self, parameters) => {
   if (parameters[0] === 'click' && self instanceof Element) hasClickListener.add(self);
@@ -293,7 +305,8 @@ api.settle = async (milliseconds, awaitedFrames) => {
       break;
     }
   }
-  return { changed: current.changed, messages: [...current.messages].filter(Boolean) };
+  const messages = [...current.messages].filter(Boolean);
+  return { changed: current.changed, messages, opensChooser: !!current.opensChooser };
 };
 
 let changesSeen = 0;

@@ -27,6 +27,9 @@ def test_a_finished_task_passes_and_an_unfinished_one_fails_with_its_last_steps(
     result = pytester.runpytest_subprocess(*flags)
     result.assert_outcomes(passed=1, failed=1)
     result.stdout.fnmatch_lines(['*did not finish (error)*"Teleport"*', "*Last steps:", '*1. Clicked link "Contact"*'])
+    [report] = pytester.path.rglob("report.html")
+    assert "test-fails" in str(report) and len(list(pytester.path.rglob("run.jsonl"))) == 1
+    result.stdout.fnmatch_lines([f"Report of *test_fails*: {report}"])
     assert len(list(pytester.path.rglob("trace.zip"))) == 2 * ("--tracing" in flags)
 
 

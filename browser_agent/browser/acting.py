@@ -164,9 +164,7 @@ class Performance:
         if self.plan.spot:
             self.tab.chooser = None
             await self._click()
-            deadline = time.monotonic() + 2
-            while not self.tab.chooser and time.monotonic() < deadline:
-                await self.stage.tabs.news(deadline)
+            await self.stage.tabs.until(lambda: self.tab.chooser, 2)
         chooser, self.tab.chooser = self.tab.chooser, None
         if chooser is None:
             raise ActionFailed("no file chooser is open", sent=bool(self.plan.spot))
@@ -196,11 +194,10 @@ async def wait_for_change(stage: Stage, tab: Tab, seconds: float) -> bool:
     deadline, documents = time.monotonic() + seconds, tab.documents
 
     async def tab_changes() -> bool:
-        while stage.tabs.current is tab and tab.documents == documents and not (tab.dialog or tab.gone):
-            if time.monotonic() >= deadline:
-                return False
-            await stage.tabs.news(deadline)
-        return True
+        def changed() -> object:
+            return stage.tabs.current is not tab or tab.documents != documents or tab.dialog or tab.gone
+
+        return await stage.tabs.until(changed, deadline - time.monotonic())
 
     async def frame_changes(surface: Surface) -> bool:
         with contextlib.suppress(*TROUBLE):

@@ -6,10 +6,12 @@ Interception is at the browser's level: page routes miss redirects and pop-ups, 
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Coroutine
 from typing import Any
 
 from playwright.async_api import CDPSession, Frame, WebSocketRoute
 
+from ..bridge import Proxy
 from ..core.hosts import HostPatterns
 from .tab import Tab, attempt
 from .tabs import Tabs
@@ -24,7 +26,13 @@ class AllowList:
         self._covers_all = covers_all
         self._session: CDPSession | None = None
         self._context_id: str | None = None
-        self._judging: set[asyncio.Task[None]] = set()
+        self._judging: set[asyncio.Task[object]] = set()
+        self._tab_session: CDPSession | None = None
+        self._engaged = False
+        # Every tab's requests wait for our verdict, and a sync program gives none between its calls. And between runs,
+        # a caller's page is the caller's.
+        kind = tabs.connection.kind
+        self._always = kind == "launched" or (kind == "attached" and not isinstance(tabs.connection.page, Proxy))
 
     async def start(self) -> None:
         connection = self._tabs.connection
@@ -33,18 +41,48 @@ class AllowList:
         if connection.kind == "launched":
             self._context_id = (await self._target(tab.target_id) or {}).get("browserContextId")
         session.on("Fetch.requestPaused", self._paused)
-        kinds = [{}] if self._covers_all else [{"resourceType": "Document"}]
-        await session.send("Fetch.enable", {"patterns": [{"urlPattern": "*", **kind} for kind in kinds]})
+        if self._covers_all and tab.session and connection.kind != "launched":
+            # The browser's interception misses the requests of a document that is already loaded; the tab's does not.
+            self._tab_session = tab.session
+            tab.session.on("Fetch.requestPaused", self._paused_in_tab)
+        if self._always:
+            await self.engage()
         if self._covers_all:
             owner = connection.page.context if connection.kind == "launched" else connection.page
-            await owner.route_web_socket(lambda url: not self.hosts.allows(url), self._refuse_socket)
+            await owner.route_web_socket(lambda url: self._engaged and not self.hosts.allows(url), self._refuse_socket)
+
+    async def engage(self) -> None:
+        pattern = {"urlPattern": "*"} | ({} if self._covers_all else {"resourceType": "Document"})
+        assert self._session
+        if not self._engaged:
+            await self._session.send("Fetch.enable", {"patterns": [pattern]})
+            if self._tab_session:
+                await attempt(self._tab_session.send("Fetch.enable", {"patterns": [pattern]}))
+        self._engaged = True
+
+    async def rest(self) -> None:
+        if self._engaged and not self._always:
+            self._engaged = False
+            for session in filter(None, (self._session, self._tab_session)):
+                await attempt(session.send("Fetch.disable"))
 
     async def close(self) -> None:
         if self._session:
             await attempt(self._session.detach())
 
     def _paused(self, event: dict[str, Any]) -> None:
-        task = asyncio.create_task(self._judge(event))
+        self._keep(self._judge(event))
+
+    def _paused_in_tab(self, event: dict[str, Any]) -> None:
+        assert self._tab_session
+        request = {"requestId": event["requestId"]}
+        if self.hosts.allows(event["request"]["url"]) or event["resourceType"] == "Document":
+            self._keep(attempt(self._tab_session.send("Fetch.continueRequest", request)))
+        else:
+            self._keep(attempt(self._tab_session.send("Fetch.failRequest", {**request, "errorReason": "Aborted"})))
+
+    def _keep(self, work: Coroutine[Any, Any, object]) -> None:
+        task = asyncio.create_task(work)
         self._judging.add(task)
         task.add_done_callback(self._judging.discard)
 

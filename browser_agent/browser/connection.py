@@ -15,7 +15,8 @@ from urllib.parse import unquote, urlsplit
 from playwright.async_api import Browser, BrowserContext, CDPSession, Page, Playwright
 from playwright.async_api import Error as PlaywrightError
 
-from ..core.addresses import origin_of, public_part, web_address
+from ..bridge import unwrap
+from ..core.addresses import credentials_in, origin_of, public_part, web_address
 from ..core.errors import BrowserError, SettingsError
 from ..core.text import did_you_mean
 from .discovery import INSTALL_HINT, installed_browser
@@ -35,6 +36,7 @@ class Connection:
     closers: list[Callable[[], Awaitable[object]]] = field(default_factory=list)
     session: CDPSession | None = None
     is_mac: bool = False
+    credentials: list[str] = field(default_factory=list, repr=False)
 
     @property
     def browser(self) -> Browser:
@@ -45,6 +47,12 @@ class Connection:
     @property
     def alive(self) -> bool:
         return self.browser.is_connected()
+
+    @property
+    def is_traced(self) -> bool:
+        # Playwright has no public way to ask. A test fails if a release renames this.
+        tracing: Any = unwrap(self.page.context.tracing)
+        return bool(tracing._impl_obj._is_tracing)
 
     async def greet(self) -> None:
         self.session = await self.browser.new_browser_cdp_session()
@@ -132,7 +140,11 @@ async def attach(playwright: Playwright, cdp_url: str, options: AttachOptions, *
                 "mobile": False,
             }
         opened = page or await asyncio.wait_for(context.new_page(), CONNECT_SECONDS)
-        return Connection(opened, "attached", owns_page=page is None, emulation=emulation, closers=[browser.close])
+        tokens = [
+            *credentials_in(cdp_url),
+            *(value.split()[-1] for value in (options.get("headers") or {}).values() if value),
+        ]
+        return Connection(opened, "attached", page is None, emulation, [browser.close], credentials=tokens)
     except BaseException as error:
         await attempt(browser.close())
         if isinstance(error, PlaywrightError | TimeoutError):

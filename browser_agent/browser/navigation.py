@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import time
 from collections.abc import Awaitable
 
 from playwright.async_api import Error as PlaywrightError
@@ -88,10 +87,4 @@ async def _close(stage: Stage, tab: Tab) -> None:
         raise ActionFailed("this tab is the user's, and stays open")
     with contextlib.suppress(Interrupted):
         await tab.call(tab.page.close(run_before_unload=True))
-    await await_closing(stage, tab)
-
-
-async def await_closing(stage: Stage, tab: Tab, seconds: float = 3) -> None:
-    deadline = time.monotonic() + seconds
-    while not (tab.gone or tab.dialog) and time.monotonic() < deadline:
-        await stage.tabs.news(deadline)
+    await stage.tabs.until(lambda: tab.gone or tab.dialog, 3)

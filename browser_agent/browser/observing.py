@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from dataclasses import replace
 
-from ..core.results import Observation, View
+from ..core.results import Observation, Screenshot, View
 from ..core.text import quote
 from .capture import Look, blank, capture, look
 from .frames import Surface
@@ -48,6 +48,15 @@ async def observe(stage: Stage, view: View) -> Observation:
         notes=tuple(_notes(stage, tab)),
         restless=bool(shown and shown.restless),
     )
+
+
+async def picture(stage: Stage) -> Screenshot:
+    tab = stage.tabs.current
+    if tab.dialog or tab.traffic.loading:
+        plain = stage.pictured if stage.pictured and stage.pictured.tab is tab else blank(tab)
+    else:
+        plain = stage.pictured = await look(tab, stage.elements, stage.scope.redactor, marks=False, remember=False)
+    return _with_overlays(stage, plain).screenshot
 
 
 async def _without_scripts(stage: Stage, tab: Tab) -> Look:

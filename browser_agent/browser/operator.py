@@ -22,7 +22,7 @@ from ..core.text import did_you_mean
 from . import acting, aiming, connection, navigation, observing, reading, resolving
 from .allow_list import AllowList
 from .downloads import Downloads
-from .effects import Baseline
+from .effects import Baseline, refusals
 from .elements import Elements
 from .keyboard import Keyboard
 from .options import AttachOptions, LaunchOptions, PageOptions
@@ -84,13 +84,27 @@ class BrowserOperator:
     ) -> Opening:
         """Attaches to a running Chromium: to its current tab, or to a new one if `url` is given."""
         return Opening(
-            lambda driver: connection.attach(driver, cdp_url, options, own_tab=bool(url)), url, playwright, options
+            lambda driver: connection.attach(
+                driver, cdp_url, options, own_tab=bool(url) or options.get("new_tab", False)
+            ),
+            url,
+            playwright,
+            options,
         )
 
     @property
     def page(self) -> Page:
         """The tab that the agent is in."""
         return self.stage.tabs.current.page if self.stage.tabs.open else self._connection.page
+
+    @property
+    def version(self) -> str:
+        return self._connection.browser.version
+
+    @property
+    def credentials(self) -> list[str]:
+        """What gives access to this browser or its proxy, and must not be printed or stored."""
+        return self._connection.credentials
 
     async def __aenter__(self) -> Self:
         await self.start()
@@ -128,7 +142,7 @@ class BrowserOperator:
     async def goto(self, url: str) -> None:
         """Loads a start page. Raises `BrowserError` if it cannot be reached."""
         await self.start()
-        self.stage.tabs.listen()
+        await self._take_over()
         tab = await self.stage.tabs.ready()
         try:
             address = navigation.permitted(self.stage, url)
@@ -141,7 +155,17 @@ class BrowserOperator:
             raise BrowserError(f"Cannot open the start page: {error}") from None
         if not answered:
             raise BrowserError(f"Cannot open the start page: {address} did not answer in {START_PAGE_SECONDS} s.")
+        if blocked := refusals(self.stage)[0]:
+            raise SettingsError(f"The start page leads elsewhere: {blocked}.")
         await settle(self.stage.tabs)
+        if self.stage.allow_list:
+            await self.stage.allow_list.rest()
+
+    async def _take_over(self) -> None:
+        self.stage.tabs.listen()
+        if self.stage.allow_list:
+            async with self._guarded(lambda why: BrowserError(f"The allow-list cannot be enforced: {why}.")):
+                await self.stage.allow_list.engage()
 
     def absolute(self, address: str) -> str:
         base = self.page.url if origin_of(self.page.url) else self.base_url
@@ -150,18 +174,25 @@ class BrowserOperator:
     async def begin(self, scope: Scope) -> str:
         await self.start()
         stage = self.stage
+        if scope.types_secrets and self._connection.is_traced:
+            raise SettingsError(
+                "Playwright's traces keep all typed text, so a secret cannot be used while tracing is on.\n"
+                "Turn tracing off (--tracing off); the run record masks secrets."
+            )
         if self._connection.kind == "borrowed" and not self._connection.page.is_closed():
             stage.tabs.current.settled = False
         stage.scope, stage.look, self._baseline = scope, None, None
         stage.downloads.folder = Path(self._options.get("downloads") or scope.downloads or "downloads")
         stage.downloads.redact = scope.redactor.for_output
-        stage.tabs.listen()
+        await self._take_over()
         return (await stage.tabs.ready()).page.url
 
     async def end(self, *, patient: bool = True) -> list[Download]:
         stage = self.stage
         await stage.keyboard.up(stage.keyboard.held)
         stage.open_widget(None)
+        if stage.allow_list:
+            await stage.allow_list.rest()
         if self._connection.kind == "borrowed":
             stage.tabs.stop_listening()
             for tab in stage.tabs.open:
@@ -178,6 +209,13 @@ class BrowserOperator:
             observation = await observing.observe(self.stage, view)
         self._recovery.all_is_well()
         return observation
+
+    async def picture(self) -> Screenshot | None:
+        if not self.stage.tabs.open or self.stage.tabs.current.silent_since or not self._connection.alive:
+            return None
+        with contextlib.suppress(ScreenshotError):
+            return await attempt(observing.picture(self.stage), 2)
+        return None
 
     async def aim(self, action: Operation) -> Aim:
         await self.start()

@@ -22,6 +22,8 @@ class ScreenOptions(PageOptions, total=False):
 
 class AttachOptions(ScreenOptions, total=False):
     headers: Mapping[str, str] | None
+    new_tab: bool
+    """Work in a tab of our own even with no start page."""
 
 
 class LaunchOptions(ScreenOptions, total=False):

@@ -29,6 +29,8 @@ class Stage:
     scope: Scope = field(default_factory=Scope)
     look: Look | None = None
     """The last screenshot, before anything was drawn on it."""
+    pictured: Look | None = None
+    """The last screenshot that was taken for the run record alone."""
     widget: Widget | None = None
     widget_shown: bool = False
     shown_dialog: object = None

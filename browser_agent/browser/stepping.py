@@ -43,6 +43,9 @@ async def carry_out(stage: Stage, plan: Plan, action: actions.Operation, baselin
         stage.tabs, frames, since=started, awaited_frames=_WHEEL_FRAMES if isinstance(action, actions.Scroll) else 1
     )
 
+    if activity.opens_chooser and not isinstance(action, actions.Upload):
+        await stage.tabs.until(lambda: tab.chooser, 1)
+
     field = performance.typed_into.element if performance.typed_into else None
     baseline.element = field or plan.element
     only_pixels_tell = isinstance(action, actions.Hover | actions.Drag | actions.Hotkey | actions.Wait)

@@ -65,6 +65,12 @@ class Tabs:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._news.wait(), max(0, until - time.monotonic()))
 
+    async def until(self, happened: Callable[[], object], seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        while not happened() and time.monotonic() < deadline:
+            await self.news(deadline)
+        return bool(happened())
+
     async def ready(self) -> Tab:
         """The current tab, replaced if it crashed. Raises `BrowserError` when there is none."""
         while True:

@@ -1,7 +1,7 @@
 """Web addresses: which ones an agent may open, and what their origin is."""
 
 import re
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from .text import quote
 
@@ -44,6 +44,11 @@ def first_address(task: str) -> str | None:
         return web_address(found if "(" in found else found.rstrip(")"))
     except ValueError:
         return None
+
+
+def credentials_in(url: str) -> list[str]:
+    parts = urlsplit(url)
+    return [value for value in (parts.password, *dict(parse_qsl(parts.query)).values()) if value]
 
 
 def public_part(url: str) -> str:

@@ -5,6 +5,7 @@ BrowserAgentError
 ├── BrowserError       the browser cannot be started, reached or used
 │   └── ScreenshotError    worth another try
 ├── ModelError         the endpoint or the model cannot go on
+├── RecordError        something of ours cannot be written to disk
 ├── ActionFailed       one action did not work; the model is told
 │   └── TargetError        its target is missing, ambiguous or covered
 ├── EndRun             raised by a model to end the run with a status
@@ -13,6 +14,7 @@ BrowserAgentError
 
 from __future__ import annotations
 
+import errno
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -37,6 +39,15 @@ class ScreenshotError(BrowserError):
 
 class ModelError(BrowserAgentError):
     """The endpoint or the model cannot go on."""
+
+
+class RecordError(BrowserAgentError):
+    """Something of ours cannot be written to disk."""
+
+    @classmethod
+    def of(cls, error: OSError, what: str) -> RecordError:
+        cause = "the disk is full" if error.errno in (errno.ENOSPC, errno.EDQUOT) else error.strerror
+        return cls(f"{what} cannot be written: {cause}.")
 
 
 class ActionFailed(BrowserAgentError):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from .actions import Action
-from .results import Decision, Observation, Outcome, Result
+from .results import Decision, Observation, Outcome, Result, Screenshot
 from .targets import Data
 
 
@@ -24,6 +24,8 @@ class Decided(Data):
     kind: Literal["decided"] = "decided"
     step: int
     decision: Decision
+    screenshot: Screenshot | None = None
+    """Taken for the run record, when the model needed none."""
 
 
 class Acted(Data):
@@ -36,7 +38,15 @@ class Acted(Data):
 class Ended(Data):
     kind: Literal["ended"] = "ended"
     result: Result
+    screenshot: Screenshot | None = None
+    """How an unfinished run left the page, for the run record."""
 
 
 Event = Started | Observed | Decided | Acted | Ended
 Listener = Callable[[Event], object]
+
+
+def screenshot_of(event: Event) -> Screenshot | None:
+    if isinstance(event, Observed):
+        return event.observation.screenshot
+    return event.screenshot if isinstance(event, Decided | Ended) else None

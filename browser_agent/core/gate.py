@@ -60,6 +60,9 @@ class Gate:
     async def observe(self, view: View) -> Observation:
         return self.redactor.for_model(await self.operator.observe(view))
 
+    async def picture(self) -> Screenshot | None:
+        return await self.page.picture() if self.page else None
+
     async def perform(self, action: Operation) -> Outcome:
         try:
             outcome = await self.operator.execute(await self._clear(action))

@@ -6,14 +6,14 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from .actions import Action, CallUser, Finished, GiveUp, Terminal, Type
 from .control import Control
 from .errors import BrowserAgentError, EndRun, ScreenshotError, SettingsError
-from .events import Acted, Decided, Observed, Started
+from .events import Acted, Decided, Ended, Observed, Started
 from .gate import Gate, call
 from .progress import Progress
 from .protocols import Conversation
@@ -46,6 +46,8 @@ class Run:
     """Returns why a claim of success is false, or None if it holds."""
     on_question: OnQuestion | None = None
     shape_answer: Callable[[str | None], Awaitable[tuple[Any, Usage]]] | None = None
+    pictures: Literal["all", "failure", "none"] = "none"
+    """Which screenshots to take for the run record, beyond those that the model needs."""
     conclude: Callable[[Result], Result] = lambda result: result
     """The last word on the result, before anyone hears of it."""
 
@@ -93,7 +95,8 @@ class Run:
         self._steps.append(Step(number=number, url=observation.url, decision=decision))
         # Until typed text has met its field, nobody knows whether it is a password.
         self.events.holding = any(isinstance(action, Type) for action in decision.actions)
-        await self.events.publish(Decided(step=number, decision=decision))
+        picture = await self.gate.picture() if self.pictures == "all" and not observation.screenshot else None
+        await self.events.publish(Decided(step=number, decision=decision, screenshot=picture))
         return decision
 
     async def _act(self, number: int, decision: Decision) -> Sequence[Outcome]:
@@ -192,6 +195,7 @@ class Run:
 
     async def _end(self, status: Status, reason: str, started: float) -> Result:
         patient = status not in ("stopped", "timed_out")
+        picture = await self.gate.picture() if self.pictures != "none" and patient and status != "finished" else None
         downloads, _ = await asyncio.gather(self.gate.close(patient=patient), self.conversation.close())
         result = Result(
             task=self.task,
@@ -205,4 +209,4 @@ class Run:
             downloads=tuple(downloads),
             notices=tuple(notice for step in self._steps for notice in step.decision.notices),
         )
-        return await self.events.finish(self.conclude(result))
+        return await self.events.finish(Ended(result=self.conclude(result), screenshot=picture))

@@ -67,6 +67,7 @@ class Scope:
     redactor: Redactor = field(default_factory=Redactor)
     files: Sequence[Path] = ()
     downloads: Path | None = None
+    types_secrets: bool = False
     recorded_task: str | None = None
     """Set in a run that records or replays, which needs lasting targets and the text that each action changes."""
 
@@ -80,6 +81,9 @@ class PageOperator(Operator, PageReader, Protocol):
 
     def absolute(self, address: str) -> str:
         """An address such as /shop, on the current site."""
+
+    async def picture(self) -> Screenshot | None:
+        """A screenshot for people, if one can be had at once. It does not count as an observation."""
 
     async def aim(self, action: Operation) -> Aim:
         """Raises `ActionFailed` if the action would hit something that the last observation did not show."""

@@ -40,10 +40,13 @@ class Publisher:
                 await self._stream.join()
                 self.awaits_reader = False
 
-    async def finish(self, result: Result) -> Result:
+    async def finish(self, ended: Ended) -> Result:
         """Delivers what is left. A listener that cannot take it, such as a record on a full disk, adds a notice."""
-        held, result = self._redactor.for_output((list(self._held), result))
-        for event in (*held, Ended(result=result)):
+        # The caller gets the answer as the model gave it, even if a password happens to be one of its words.
+        answer = self._redactor.for_model(ended.result.answer)
+        held, ended = self._redactor.for_output((list(self._held), ended))
+        result = ended.result
+        for event in (*held, ended):
             for listener in self._listeners:
                 try:
                     await call(listener, event)
@@ -53,7 +56,7 @@ class Publisher:
         for event in (*held, Ended(result=result)) if self._stream else ():
             assert self._stream
             self._stream.put_nowait(event)
-        return result
+        return result.model_copy(update={"answer": answer})
 
     def follow(self, run: asyncio.Task[Result]) -> AsyncIterator[Event]:
         """The events of `run`, which must not have started yet."""

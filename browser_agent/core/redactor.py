@@ -5,12 +5,10 @@ from __future__ import annotations
 import base64
 import html.entities
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar, cast
 
 from pydantic import BaseModel
-
-from .placeholders import placeholder
 
 T = TypeVar("T")
 MASK = "••••••"
@@ -40,11 +38,9 @@ _STATED_PASSWORD = re.compile(
 class Redactor:
     """Knows two kinds of value: secrets, which not even the model may see, and passwords that the model typed."""
 
-    def __init__(self, secrets: Mapping[str, str] | None = None) -> None:
+    def __init__(self) -> None:
         self._secrets = _Patterns()
         self._everything = _Patterns()
-        for name, value in (secrets or {}).items():
-            self.hide(value, placeholder(name))
 
     @property
     def has_secrets(self) -> bool:
@@ -59,6 +55,11 @@ class Redactor:
         """Keeps `value` from the model and from all output."""
         self._secrets.add(value, stand_in)
         self._everything.add(value, stand_in)
+
+    def hide_credential(self, value: str) -> None:
+        """Local servers take any word for a key, and "ollama" or "none" must stay readable on pages."""
+        if len(value) >= 12 or (len(value) >= 8 and any(char.isdigit() for char in value)):
+            self.hide(value)
 
     def hide_password(self, value: str) -> None:
         """Keeps `value` from all output. The model still needs it."""
@@ -132,9 +133,22 @@ def _forms(value: str) -> Iterator[str]:
     characters = [_spellings(char) for char in value if not char.isspace()]
     gap = r"(?:[\s+().\-/]|%20){0,3}" if re.fullmatch(r"[\d\s-]+", value) else r"(?:[\s+]|%20|%2520|\\n|%0A){0,3}"
     yield gap.join(characters)
-    if len(value) > 24:  # a long value that was cut short is still a leak
+    # A value that was cut short is still a leak.
+    if len(value) > 24:
         yield gap.join(characters[:12]) + r"[^\s\"']*"
-    data = value.encode(errors="replace")
+    yield (
+        "".join(characters[:3])
+        + "".join(f"(?:{gap}{each}" for each in characters[3:24])
+        + ")?" * len(characters[3:24])
+        + "(?=…)"
+    )
+    for data in {
+        value.encode(encoding, errors="replace") for encoding in ("utf-8", "latin-1")
+    }:  # btoa() writes Latin-1
+        yield from _binary_forms(data)
+
+
+def _binary_forms(data: bytes) -> Iterator[str]:
     yield data.hex()
     for lead in range(3):  # base64 differs with the value's offset in the encoded text
         encoded = base64.b64encode(bytes(lead) + data).decode()

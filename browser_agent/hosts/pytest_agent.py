@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import shutil
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Unpack
 
 import pytest
@@ -15,10 +17,14 @@ from ..core.errors import RunFailed
 from ..core.protocols import Model
 from ..core.results import Result
 from ..core.text import printable
+from ..runs.record import run_folders
+from ..runs.report import write_report
 from ..settings import load_settings
 from ..sync_api import BrowserOperator, GUIAgent
+from .pytest_plugin import FAILED, REPORT_PROPERTY
 
 _LAST_STEPS = 5
+_RECORDS = "browser-agent"
 
 
 class TaskFailed(RunFailed, AssertionError):
@@ -46,7 +52,21 @@ def agent_for_test(
     settings = load_settings()
     options: Any = {"planner": settings.make_planner(), **settings.agent_options(), **settings.page_options(), **given}
     page_options = {name: options.pop(name) for name in PageOptions.__annotations__}
-    page_options["downloads"] = page_options["downloads"] or f"{request.getfixturevalue('output_path')}/downloads"
+    output = Path(request.getfixturevalue("output_path"))
+    page_options["downloads"] = page_options["downloads"] or output / "downloads"
     with BrowserOperator(page, **page_options) as browser:
         browser.core.base_url = request.getfixturevalue("browser_context_args").get("base_url")
-        yield AgentInTest(browser, model or settings.make_model(), **options)
+        agent = AgentInTest(browser, model or settings.make_model(), **{"record": output / _RECORDS, **options})
+        agent.core.records.with_reports = "record" in options
+        yield agent
+    _keep_if_failed(request, output / _RECORDS)
+
+
+def _keep_if_failed(request: pytest.FixtureRequest, records: Path) -> None:
+    if request.node.stash.get(FAILED, False):
+        for folder in run_folders(records):
+            request.node.user_properties.append((REPORT_PROPERTY, str(write_report(folder))))
+        return
+    shutil.rmtree(records, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        records.parent.rmdir()

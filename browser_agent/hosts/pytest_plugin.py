@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from ..core.protocols import Model
     from ..sync_api import GUIAgent
 
+FAILED = pytest.StashKey[bool]()
+REPORT_PROPERTY = "browser-agent report"
+
 
 @pytest.fixture
 def fixture_site() -> Iterator[FixtureSite]:
@@ -64,6 +67,31 @@ def pytest_fixture_setup(
     if fixturedef.argname == "launch_browser" and _uses_agent(request.session):
         _fall_back_to_installed_browser(request)
     return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    if report.failed:
+        item.stash[FAILED] = True
+    return report
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+    # Properties of the teardown report reach the controlling process under xdist.
+    reports = [
+        each for group in terminalreporter.stats.values() for each in group if getattr(each, "when", "") == "teardown"
+    ]
+    lines = [
+        f"Report of {each.nodeid}: {value}"
+        for each in reports
+        for name, value in each.user_properties
+        if name == REPORT_PROPERTY
+    ]
+    if lines:
+        terminalreporter.section("browser-agent")
+        for line in lines:
+            terminalreporter.line(line)
 
 
 def _uses_agent(session: pytest.Session) -> bool:

@@ -65,7 +65,7 @@ class Dialogue:
         return self._last
 
     async def close(self) -> None:
-        await self._line.close()
+        await self._line.aclose()
 
     def _read(self, reply: Reply, picture: Picture) -> Decision:
         decision = Decision(raw=reply.text, usage=reply.usage, image_size=picture.size)

@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlsplit
 
+from ..core.addresses import credentials_in
 from ..core.errors import ModelError
-from ..core.redactor import MASK, Redactor
+from ..core.redactor import Redactor
 from .faults import Refusal
 
 if TYPE_CHECKING:
@@ -47,11 +48,14 @@ class Endpoint:
         parts = urlsplit(self.base_url)
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
 
+    @property
+    def credentials(self) -> list[str]:
+        return [*filter(None, [self.api_key]), *self.headers.values(), *credentials_in(self.base_url)]
+
     def error(self, path: str, cause: str, fix: str = "") -> ModelError:
-        redactor, parts = Redactor(), urlsplit(self.base_url)
-        credentials = (self.api_key, parts.password, *self.headers.values(), *dict(parse_qsl(parts.query)).values())
-        for credential in filter(None, credentials):
-            redactor.hide(credential, MASK)
+        redactor = Redactor()
+        for credential in self.credentials:
+            redactor.hide(credential)
         return ModelError(f"{self.address}{path} {redactor.for_output(cause)}.\n{fix}".strip())
 
     def back_off(self, seconds: float) -> None:

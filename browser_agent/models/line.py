@@ -50,7 +50,7 @@ class Line:
             self.quirks.allow_longer_replies()
         return reply
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await self.api.close()
         await self.client.close()
 

@@ -84,7 +84,7 @@ class Planning(Program):
     async def close(self) -> None:
         await super().close()
         await self._let_go()
-        await self._line.close()
+        await self._line.aclose()
 
     async def _carry_out(self, subtask: str) -> AsyncGenerator[Decision, None]:
         await self._let_go()

@@ -73,9 +73,7 @@ class Examiner:
     async def extract(self, schema: type[T], claimed: str | None = None) -> T:
         question = f"Question: {self.words}"
         if claimed:
-            question = (
-                f"Give the result of this task, just done: {self.words}\nIt was reported as {quote(claimed, 4000)}."
-            )
+            question = f"Give the result of this finished task: {self.words}\nReported: {quote(claimed, 4000)}"
         return await self._ask(self.require_vision("extract"), question, schema)
 
     async def judge(self) -> tuple[bool, str]:
@@ -99,7 +97,7 @@ class Examiner:
     async def locate(self) -> Element:
         if isinstance(self.model, StepModel):
             return await self.model.locate(self.brief)
-        task = f"Click this, scrolling to it first if need be. If it is not on this page, do not click anything: {self.words}"
+        task = f"Click this, scrolling to it if need be. If it is not on this page, click nothing: {self.words}"
         outcomes: list[Outcome] = []
         why = "the model did not point at it"
         async with contextlib.AsyncExitStack() as stack:
@@ -155,8 +153,7 @@ class Examiner:
             page = [as_data(text[:room]) + cut] if text else []
             return [Message("system", (_PROMPT,)), Message("user", (*images, *page, question))]
 
-        async with contextlib.AsyncExitStack() as stack:
-            stack.push_async_callback(line.close)
+        async with contextlib.aclosing(line):
             return await ask_typed(line, opening, schema, self._count)
 
     def _count(self, usage: Usage) -> None:

@@ -65,6 +65,10 @@ class VisionModel:
     def __repr__(self) -> str:
         return f"VisionModel({self.name!r}, base_url={self.endpoint.address!r}, family={self.family.name!r})"
 
+    @property
+    def credentials(self) -> list[str]:
+        return self.endpoint.credentials
+
     def begin(self, brief: Brief) -> Dialogue:
         return Dialogue(self, brief)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -57,6 +58,37 @@ def site(port: Port = 8765) -> None:
     from .demo import serve_site
 
     drive(serve_site(port))
+
+
+@app.command()
+@with_settings(groups=("Model", "Browser", "Preset"), without=("url", "highlight", "downloads"))
+def doctor(settings: Settings) -> None:
+    """Check the browser, the endpoint and the key, and measure where the model's clicks land."""
+    from .tools import run_doctor
+
+    drive(run_doctor(settings))
+
+
+@app.command()
+@with_settings(groups=("Browser",), without=("url", "highlight", "downloads"))
+def login(settings: Settings, url: Annotated[str, typer.Argument(help="The sign-in page.")]) -> None:
+    """Sign in by hand, and save the state to the --storage-state file (default: storage-state.json)."""
+    from .tools import log_in
+
+    drive(log_in(settings, url))
+
+
+@app.command()
+@with_settings(groups=("Sharing", "Preset"))
+def report(
+    settings: Settings,
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder, or a folder of runs for its latest.")],
+    share: Annotated[bool, typer.Option("--share", help="Upload it to the report server.")] = False,
+) -> None:
+    """Write a run's HTML report, and print its path."""
+    from .tools import make_report
+
+    drive(make_report(settings, folder, share=share))
 
 
 def main() -> None:

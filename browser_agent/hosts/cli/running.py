@@ -8,15 +8,18 @@ from dataclasses import replace
 from typing import Unpack
 
 from ...agent import GUIAgent, RunOptions
+from ...browser.connection import DEFAULT_VIEWPORT
 from ...core.actions import Operation
 from ...core.addresses import first_address
 from ...core.errors import RunFailed, SettingsError
 from ...core.placeholders import check_names, fill
 from ...core.targets import Target
 from ...models.steps import StepModel
+from ...runs.sharing import send_launch, send_utio
 from ...settings import Settings
 from ..session import make_agent, open_browser
 from .terminal import ask, show_event, show_result
+from .tools import announce_utio
 
 
 async def run_task(settings: Settings, task: str, pairs: Sequence[str], *, confirm: bool, as_json: bool) -> int:
@@ -32,9 +35,14 @@ async def run_task(settings: Settings, task: str, pairs: Sequence[str], *, confi
             # The first step opens it, and an address may work only once.
             secrets = {name: replace(secret, origins=secret.origins or [url]) for name, secret in secrets.items()}
             url = None
+    announce_utio(settings)
     async with open_browser(settings, url) as browser:
         agent = make_agent(settings, browser, secrets=secrets, variables=variables)
-        return await run_and_show(agent, task, as_json=as_json, confirm=_confirm if confirm else None)
+        status = await run_and_show(agent, task, as_json=as_json, confirm=_confirm if confirm else None)
+    if settings.utio:  # only now is it known whether the task holds a password
+        send_launch(settings.utio, settings.viewport or DEFAULT_VIEWPORT)
+        send_utio(settings.utio, "sendInstruction", instruction=agent.redactor.for_output(task))
+    return status
 
 
 async def run_and_show(agent: GUIAgent, task: str, *, as_json: bool, **options: Unpack[RunOptions]) -> int:
@@ -43,7 +51,7 @@ async def run_and_show(agent: GUIAgent, task: str, *, as_json: bool, **options: 
         result = await agent.run(task, **options)
     except RunFailed as failure:
         result = failure.result
-    return show_result(result, as_json=as_json)
+    return show_result(agent.redactor.for_output(result), as_json=as_json)
 
 
 def _variables(pairs: Sequence[str]) -> dict[str, str]:

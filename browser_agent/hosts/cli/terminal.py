@@ -61,6 +61,8 @@ def show_result(result: Result, *, as_json: bool) -> int:
         say(("Finished" + (" and verified" if result.verified else ""), "bold green"), f" ({figures}).")
     else:
         say((f"Not finished ({result.status}, {figures}): ", "bold red"), result.reason)
+    if result.record and (report := result.record / "report.html").exists():
+        say((f"Report: {report}", "dim"))
     if as_json:
         print(result.model_dump_json(ensure_ascii=True), flush=True)
     elif result.answer is not None:

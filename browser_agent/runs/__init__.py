@@ -1,0 +1,1 @@
+"""The record of a run on disk, and its report."""
