@@ -7,7 +7,7 @@ const BUTTONS = 'button,[role=button],select,textarea';
 const LANDMARKS = {
   dialog: DIALOGS, row: 'tr,[role=row]', navigation: 'nav,[role=navigation]', header: 'header,[role=banner]',
   footer: 'footer,[role=contentinfo]', sidebar: 'aside,[role=complementary]', menu: '[role=menu]', form: 'form',
-  table: 'table,[role=grid],[role=table]', main: 'main,[role=main]',
+  table: 'table,[role=grid],[role=table]', main: 'main,[role=main]', list: 'ul,ol,[role=list]',
 };
 const ROW_ROLES = {
   row: LANDMARKS.row, listitem: 'li:not([role]),[role=listitem]', article: 'article', dialog: 'dialog,[role=dialog]',
@@ -110,6 +110,26 @@ function columnOf(element) {
   return header?.localName === 'th' ? textOf(header) : '';
 }
 
+// The words before a set of radio buttons, which often no markup ties to them.
+function questionOf(radio) {
+  const group = closest(radio, at => fieldsIn(at) > 1);
+  return group && !isWholePage(group) && group.querySelectorAll('[type=radio]').length === fieldsIn(group) ? wordsBeside(group) : '';
+}
+
+// The names of the field whose open list holds `element`. Such a list is usually far from its field in the document.
+function openersOf(element, memo) {
+  const root = element.getRootNode();
+  if (!memo.has(root)) {
+    memo.set(root, [...root.querySelectorAll('[role=combobox][aria-expanded=true]')].flatMap(field => {
+      const list = root.getElementById(field.getAttribute('aria-controls') ?? field.getAttribute('aria-owns'));
+      // A list without a size only speaks for the entries drawn beside it.
+      const drawn = list && closest(list, at => at.offsetWidth > 1 && at.offsetHeight > 1);
+      return drawn && (drawn === list || !holds(drawn, field)) ? [{ field, drawn }] : [];
+    }));
+  }
+  return memo.get(root).filter(({ drawn }) => holds(drawn, element)).map(({ field }) => nameOf(field));
+}
+
 function rowNumber(row) {
   if (row.localName !== 'tr') return 0;
   const first = row.parentElement.rows?.[0];
@@ -121,14 +141,18 @@ function contextOf(element, name, memo) {
   const title = row?.pieces.find(piece => holds(row.box, piece.element.closest(HEADINGS)));
   const around = sectionsOf(element, memo);
   const column = isField(element) && columnOf(element);
-  if (column) around.sections.push(column);
+  const openers = openersOf(element, memo);
+  const more = [column, element.type === 'radio' && questionOf(element), ...openers];
+  around.sections = [...new Set([...around.sections, ...more.filter(Boolean)])];
   const ancestors = [...lineage(element)];
+  const landmarks = Object.keys(LANDMARKS).filter(landmark => ancestors.some(box => box.matches(LANDMARKS[landmark])));
+  if (openers.length || element.role === 'option') landmarks.push('choices');
   return {
     row: row?.pieces.slice(0, MOST_PIECES).map(piece => piece.text) ?? [],
     row_title: title?.text ?? '',
     row_number: row ? rowNumber(row.box) : 0,
     row_role: Object.keys(ROW_ROLES).find(role => row?.box.matches(ROW_ROLES[role])) ?? '',
     ...around,
-    landmarks: Object.keys(LANDMARKS).filter(landmark => ancestors.some(box => box.matches(LANDMARKS[landmark]))),
+    landmarks,
   };
 }

@@ -16,6 +16,7 @@ const TEXT_ROLES = new Set(['textbox', 'searchbox', 'combobox', 'spinbutton']);
 const FIELDS = 'input,select,textarea';
 const LONGEST_NAME = 200;
 
+const fieldsIn = box => box.querySelectorAll('input:not([type=hidden]),select,textarea').length;
 const isEditingHost = element => element.isContentEditable && !element.parentElement?.isContentEditable;
 const isEditable = element => element.isContentEditable || element.localName === 'textarea'
   || (element.localName === 'input' && TEXT_ROLES.has(INPUT_ROLES[element.type] ?? 'textbox'));
@@ -50,8 +51,26 @@ function controlFor(element) {
   return custom && custom.getElementsByTagName('*').length < 40 ? custom : null; // not a container that delegates
 }
 
+// The drawn box of a styled list whose input is a speck, or shares its place with the chosen entry.
+// Otherwise the input itself, even a transparent one: a click on its label would not open the list.
+function boxAround(input) {
+  let buried = input.getBoundingClientRect().width < 3;
+  for (let at = input, up = 0; at && up < 7; at = parentOf(at), up++) {
+    if (at.offsetHeight > 100 || at.querySelector('label') || fieldsIn(at) > 1) break;
+    const style = getComputedStyle(at);
+    if (parseFloat(style.borderBottomWidth)) return buried ? at : input;
+    buried ||= style.position === 'absolute';
+  }
+  return null;
+}
+
 // What a person sees of a control: a styled checkbox is often a hidden input with a visible label.
 function surfaceOf(element) {
+  if (element.localName === 'input') {
+    const drawn = element.role === 'combobox' ? boxAround(element)
+      : element.type === 'range' && getComputedStyle(element).clip !== 'auto' && !element.labels.length && parentOf(element);
+    if (drawn && isRendered(element)) return drawn;
+  }
   if (element.labels?.length) {
     const box = element.getBoundingClientRect();
     const hidden = !isOpaque(element) || box.width < 4 || box.height < 4 || box.right + scrollX < -999;
@@ -82,11 +101,11 @@ function textOf(root, skip = () => false) {
 
 const isDecoration = element => element.getAttribute('aria-hidden') === 'true';
 
-function labelOf(element) {
+function labelOf(element, skip = () => false) {
   const root = element.getRootNode();
   const ids = element.getAttribute('aria-labelledby')?.split(/\s+/) ?? [];
   const read = label => (label ? textOf(label, isDecoration) || squeeze(label.textContent) : '');
-  return squeeze(ids.map(id => read(root.getElementById?.(id))).join(' '))
+  return squeeze(ids.map(id => root.getElementById?.(id)).filter(label => !skip(label)).map(read).join(' '))
     || squeeze(element.getAttribute('aria-label'))
     || squeeze([...element.labels ?? []].map(label => textOf(label, isDecoration)).join(' '));
 }
@@ -95,7 +114,7 @@ function labelOf(element) {
 function wordsBeside(element) {
   const sides = element.type === 'checkbox' || element.type === 'radio' ? ['next', 'previous'] : ['previous'];
   for (let at = element, up = 0; at && up < 4; at = parentOf(at), up++) {
-    if (up && at.querySelectorAll('input:not([type=hidden]),select,textarea').length > 1) break;
+    if (up && fieldsIn(at) > Math.max(1, fieldsIn(element))) break;
     for (const side of sides) {
       for (let node = at[`${side}Sibling`], left = 6; node && left--; node = node[`${side}Sibling`]) {
         const isElement = node.nodeType === Node.ELEMENT_NODE;
@@ -108,6 +127,10 @@ function wordsBeside(element) {
   }
   return '';
 }
+
+// A box that is there only to give a control its tooltip.
+const wrapperOf = element => (element.parentElement?.title && element.parentElement.childNodes.length === 1
+  && isWidget(element) && !isWidget(element.parentElement) ? element.parentElement : null);
 
 // Every name of the element, best first, each with the kind of locator that finds it ('' for its role).
 function namesOf(element) {
@@ -124,6 +147,8 @@ function namesOf(element) {
     [attribute('title') || squeeze(element.querySelector(':scope > [title]')?.title), 'title'],
     [field || TEXT_ROLES.has(roleOf(element)) ? wordsBeside(element) : '', 'beside'],
     [field ? '' : textOf(element), 'text'],
+    [element.role === 'combobox' ? labelOf(element, label => holds(element, label)) : '', 'label'], // without its value
+    [wrapperOf(element) ? squeeze(wrapperOf(element).title) : '', 'title'],
   ].filter(([name]) => name);
 }
 
@@ -167,7 +192,9 @@ function valueOf(element) {
 
 function checkedOf(element) {
   if (element.type === 'checkbox' || element.type === 'radio') return element.checked;
-  const state = element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed');
+  const state = element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed')
+    // In a list of one choice, aria-selected often marks only the highlighted entry.
+    ?? (element.matches('[aria-multiselectable=true] [role=option]') ? element.getAttribute('aria-selected') : null);
   return state === null ? null : state === 'true';
 }
 

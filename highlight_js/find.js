@@ -5,6 +5,7 @@ const MOST_FOUND = 3000;
 function isReadable(element) {
   if (element.localName === 'option') return !!element.closest('select[multiple],select[size]') && isRendered(element);
   const surface = surfaceOf(element);
+  if (isField(element) && isDecoration(element) && !isOpaque(surface)) return false; // a styled control's copy for the form
   if (!isRendered(surface)) return false;
   const box = surface.getBoundingClientRect();
   const hasArea = (box.width > 1 && box.height > 1) || surface.firstElementChild?.getBoundingClientRect().width > 1;
@@ -73,6 +74,7 @@ api.find = (text, role) => {
   // Of nested elements that read the same, such as a link in a tab, the inner one stands for both.
   const wrappers = new Set();
   for (const element of phrase ? readable : []) {
+    wrappers.add(wrapperOf(element));
     const outer = closest(parentOf(element), at => found.has(at));
     if (outer && fold(nameOf(outer)) === fold(nameOf(element))) {
       wrappers.add(isControl(outer) && !isWidget(element) ? element : outer);

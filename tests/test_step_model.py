@@ -8,6 +8,11 @@ HITS = "<script>onclick = e => document.title += e.target.closest('[id]')?.id ??
 TABLE = """<table><tr><th>Name<th>Actions
 <tr><td>Kettle Pro<td><button id=pro>Delete</button><td><input type=checkbox id=pro-box>
 <tr><td>Kettle<td><button id=plain>Delete</button><td><input type=checkbox id=plain-box></table>"""
+TICK_FIRST = "<table><tr><th><th id=head>Name<tr><td><input type=checkbox id=box><td id=mug>Mug</table>"
+PICKER = """<label for=gift>Gift</label>
+<div id=frame style="border:1px solid;position:relative" onmousedown="gift.ariaExpanded = !(list.hidden = !list.hidden)">
+<input id=gift role=combobox aria-controls=list readonly style="position:absolute;border:0;opacity:0">
+<div style="position:relative">Pot</div></div><div id=list hidden><div id=entry>Mug</div></div>"""
 SECTIONS = "<h2>Billing</h2><p><button id=bill>Save</button></p><h2>Shipping</h2><p><button id=ship>Save</button></p>"
 
 
@@ -45,6 +50,30 @@ def little_patience(monkeypatch):
         (TABLE, "click the second Delete button", "plain"),
         (TABLE, "click Delete in the first row", "pro"),
         (TABLE, 'tick the checkbox in the "Kettle" row', "plain-box"),
+        (TABLE, 'select the row with "Kettle"', "plain-box"),
+        (TABLE, "click Kettle's Delete button", "plain"),
+        (TICK_FIRST, "tick the checkbox next to Mug", "box"),
+        ("<span title='Next page'><button id=a>›</button></span>", "click Next page", "a"),
+        (TICK_FIRST, "click Mug", "mug"),
+        (TICK_FIRST, "double-click Mug", "mugmug"),
+        (TICK_FIRST, "click the Name column header", "head"),
+        (TICK_FIRST + PICKER, 'choose "Mug" from Gift', "frameentry"),
+        (TICK_FIRST + PICKER, 'click Gift; choose "Mug" from Gift', "frameentry"),
+        ("<input id=a type=checkbox><ul><li><input id=b type=checkbox></ul>", "tick the checkbox in the list", "b"),
+        ("<button id=a>Billing</button><b role=tab id=b>Billing</b>", "switch to the Billing tab", "b"),
+        ("<dialog open><button id=a aria-label=Close></button></dialog>", "close the dialog; click the X button", "aa"),
+        (
+            "<div>Tea<p><input type=radio> Yes <input type=radio> No</div>"
+            "<div>Milk<p><input type=radio id=a> Yes <input type=radio> No</div>",
+            "choose Yes from Milk",
+            "a",
+        ),
+        (
+            "<div role=listbox aria-label=Tags aria-multiselectable=true><p role=option id=a aria-selected=true>Red"
+            "<p role=option id=b aria-selected=false>Blue</div>",
+            "choose Red from Tags; choose Blue from Tags",
+            "b",
+        ),
         (SECTIONS, "click Save in the Shipping section", "ship"),
         (
             "<div><div><b>Mug</b><button id=a>Add</button></div><div><b>Pot</b><button id=b>Add</button></div></div>",
@@ -113,6 +142,20 @@ def test_typing_replaces_a_fields_content(show, steps, page, field, step):
     show(f"<p><input aria-label='E-mail again'></p>{field}")
     steps(step)
     assert page.input_value("#f") == "new; then more"
+
+
+def test_words_outside_a_list_are_not_its_entry(show, steps, page):
+    show(TICK_FIRST + PICKER.replace("Mug", "Cup") + HITS)
+    with pytest.raises(RunFailed, match="there is no entry"):
+        steps('choose "Mug" from Gift')
+    assert page.title() == "frame"
+
+
+def test_searching_and_a_slider_whose_input_is_clipped(show, steps, page):
+    show("""<form onsubmit="document.title = q.value; return false"><input id=q placeholder="Search teas"></form>
+    <div style="height:20px"><input id=v type=range aria-label=Volume style="position:absolute;clip:rect(0 0 0 0)"></div>""")
+    steps('search for "green"; set Volume to 70')
+    assert (page.title(), page.input_value("#v")) == ("green", "70")
 
 
 def test_ticking_is_idempotent_and_radios_are_chosen(show, steps, page):

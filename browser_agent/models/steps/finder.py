@@ -33,10 +33,23 @@ class Need:
     requires: Test = lambda element: True
     prefers: Sequence[Test] = ()
     must_be_enabled: bool = True
+    whole_name: bool = False
 
 
-CLICKABLE = Need(prefers=(lambda element: element.control, lambda element: not element.editable))
-ANYTHING = Need(prefers=CLICKABLE.prefers, must_be_enabled=False)
+def _has_own_name(element: Element) -> bool:
+    """An unlabelled checkbox borrows the words beside it, and those may be a target themselves."""
+    return element.checked is None or element.found_by != "beside"
+
+
+CLICKABLE = Need(
+    prefers=(
+        lambda element: _has_own_name(element) or "row" not in element.landmarks,
+        lambda element: element.control,
+        _has_own_name,
+        lambda element: not element.editable,
+    )
+)
+ANYTHING = Need(prefers=(_has_own_name, *CLICKABLE.prefers), must_be_enabled=False)
 TYPEABLE = Need(
     "field ",
     lambda element: element.editable or element.role in ("slider", "combobox"),
@@ -74,7 +87,7 @@ class Finder:
 
     async def _find_now(self, phrase: Words, need: Need, *, partly: bool) -> Element | None:
         pages: dict[str, list[Element]] = {}
-        for exact in (True, False) if partly else (True,):
+        for exact in (True, False) if partly and not need.whole_name else (True,):
             for reading in map(self._filled, readings(phrase)):
                 search = _bare(reading.name)
                 if search not in pages:
@@ -168,12 +181,20 @@ def _placed(found: list[Element], where: Where) -> list[Element]:
     wanted = _bare(where.text)
     tests: list[Test] = [
         lambda element: _bare(element.row_title) == wanted,
-        lambda element: wanted in map(_bare, (*element.row, *element.sections, *_frame_names(element))),
+        lambda element: (
+            wanted in map(_bare, (*element.row, *element.sections, *_frame_names(element), *_label(element)))
+        ),
         lambda element: any(
             mentions(text, wanted) for text in (" ".join(element.row), *element.sections, *_frame_names(element))
         ),
+        lambda element: element.control and mentions(element.name, wanted),  # "Edit" for "Kettle" is "Edit Kettle"
     ]
     return next(filter(None, ([element for element in found if test(element)] for test in tests)), []) if wanted else []
+
+
+def _label(element: Element) -> list[str]:
+    """A checkbox is "next to" its own name, which its row leaves out."""
+    return [] if element.checked is None else [element.name]
 
 
 def _frame_names(element: Element) -> list[str]:

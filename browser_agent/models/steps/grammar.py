@@ -36,6 +36,7 @@ _PATTERNS = [
     ("reload", r"(?:reload|refresh)(?: the)?(?: page)?"),
     ("close_tab", r"close (?:the|this) tab"),
     ("switch_tab", r"switch to tab (?P<text>[1-9]\d?)"),
+    ("click", r"switch to (?P<target>.+ tab)"),
     ("accept", rf"(?:accept|confirm|ok) {_DIALOG}|answer {_DIALOG} with (?P<text>.+)"),
     ("dismiss", rf"(?:dismiss|cancel|decline|reject) {_DIALOG}"),
     ("go", r"(?:go to|goto|navigate to|browse to|visit|open|load) (?P<target>.+)"),
@@ -66,9 +67,17 @@ _PATTERNS = [
     ("hover", r"scroll(?: up| down)? to (?P<target>.+)"),
     ("scroll", r"scroll(?: the page)?(?: (?P<text>up|down|left|right))?(?: (?P<times>\d\d?) times)?(?: (?:in|on|inside) (?P<target>.+))?"),
     ("scroll", r"scroll (?P<target>.+) (?P<text>up|down|left|right)"),
+    ("drag", r"(?:drag|move) (?P<target>.+?) (?:to )?(?:just )?(?P<side>above|before|below|after) (?P<text>.+)"),
     ("drag", r"(?:drag(?: and drop)?|move) (?P<target>.+?) (?:and drop it )?(?:onto|on to|to|into|over|on) (?P<text>.+)"),
     ("upload", r"(?:upload|attach)(?: the file)? (?P<text>.+?)(?: (?:to|into|in|as|with|using|via) (?P<target>.+))?"),
 ]  # fmt: skip
+# Everyday steps that are short for others.
+_SHORTHANDS = {
+    rf"search for ({QUOTED})": (r"type \1 into Search", "press Enter"),
+    r"close the (?:dialog|modal|pop-?up)(?: box| window)?": ("click Close in the dialog",),
+    r"(?:select|tick|check) (the (?:\w+ )?row\b.*)": (r"tick the checkbox in \1",),
+    r"(?:deselect|unselect|untick|uncheck) (the (?:\w+ )?row\b.*)": (r"untick the checkbox in \1",),
+}
 MOST_STEPS = 1000
 
 
@@ -108,6 +117,7 @@ class Step:
     target: Words | None = None
     words: Words | None = None
     times: int = 1
+    side: str = ""
 
     @property
     def text(self) -> str:
@@ -129,10 +139,17 @@ def parse(task: str) -> list[Step]:
     """All of the task, or `NotSteps`."""
     whole = lift_quotes(task)
     clauses = (_LEAD_IN.sub("", " ".join(clause.split())).rstrip(".,。 ") for clause in _SEPARATOR.split(whole.shape))
-    steps = [_step(whole.part(clause)) for clause in clauses if clause]
+    steps = [_step(whole.part(shape)) for clause in clauses if clause for shape in _spelled_out(clause)]
     if not 0 < len(steps) <= MOST_STEPS:
         raise NotSteps(task)
     return steps
+
+
+def _spelled_out(clause: str) -> list[str]:
+    for pattern, meanings in _SHORTHANDS.items():
+        if found := re.fullmatch(pattern, clause, re.IGNORECASE):
+            return [found.expand(meaning) for meaning in meanings]
+    return [clause]
 
 
 def _step(clause: Words) -> Step:
@@ -140,7 +157,7 @@ def _step(clause: Words) -> Step:
         if found := re.fullmatch(pattern, clause.shape, re.IGNORECASE):
             groups = found.groupdict()
             target, words = (clause.part(groups[name]) if groups.get(name) else None for name in ("target", "text"))
-            step = Step(verb, clause, target, words, int(groups.get("times") or 1))
+            step = Step(verb, clause, target, words, int(groups.get("times") or 1), (groups.get("side") or "").lower())
             if verb != "press" or _are_keys(step):
                 return step
     raise NotSteps(str(clause))

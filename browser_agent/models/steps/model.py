@@ -31,6 +31,10 @@ HOW_TO_SET_A_MODEL = (
 _LIST = Need("list ", lambda element: element.control, (lambda element: element.role in ("combobox", "listbox"),))
 _ENTRY = Need("entry ", prefers=(lambda element: element.role in ("option", "radio", "menuitem"), *CLICKABLE.prefers))
 _SETTABLE = Need("field ", lambda element: TYPEABLE.requires(element) or element.role == "listbox")
+_OPEN_ENTRY = replace(
+    _ENTRY, requires=lambda element: "choices" in element.landmarks and not element.covered, whole_name=True
+)
+_EDGES = {"above": (0.5, 0.1), "before": (0.1, 0.1), "below": (0.5, 0.9), "after": (0.9, 0.9)}
 _FAR = 100_000
 
 
@@ -135,7 +139,7 @@ class Following(Program):
                 return actions.Click(at=(await self._find(step.target, CLICKABLE)).target)
             case "drag":
                 start, end = await self._find(step.target, ANYTHING), await self._find(step.words, ANYTHING)
-                return actions.Drag(at=start.target, to=end.target)
+                return actions.Drag(at=start.target, to=end.target.model_copy(update={"offset": _EDGES.get(step.side)}))
         at = (await self._find(step.target, ANYTHING)).target if step.target else None
         match step.verb:
             case "upload":
@@ -175,6 +179,11 @@ class Following(Program):
     async def _choose(self, step: Step) -> AsyncIterator[Action]:
         assert step.words and step.target
         placed = step.source.part(f"{step.words.shape} in {step.target.shape}")
+        with contextlib.suppress(TargetError):  # the list is open already, and a click on it would close it
+            entry = await self._find(placed, _OPEN_ENTRY, patience=0)
+            if not entry.checked:
+                yield actions.Click(at=entry.target)
+            return
         try:
             holder = await self._find(step.target, _LIST, patience=0)
         except Ambiguous:
@@ -194,10 +203,19 @@ class Following(Program):
         if holder.kind == "select":
             yield actions.Select(at=holder.target, option=step.text)
             return
+        # The same words elsewhere on the page are no entry: one comes with the list, or is marked as part of it.
+        there_before = {each.ref for each in await self._reader.find(self._filled(step))} | {holder.ref}
+
+        def is_entry(element: Element) -> bool:
+            listed = "choices" in element.landmarks and holder.name in element.sections
+            return not element.editable and (listed or element.ref not in there_before)
+
         yield actions.Click(at=holder.target)
-        entry = replace(_ENTRY, requires=lambda element: element.ref != holder.ref and not element.editable)
+        entry = replace(_ENTRY, requires=is_entry)
         try:
-            chosen = await self._find(step.words, entry, patience=0 if holder.editable else 3)
+            # Typing may bring up the exact entry, so a partial one will not do yet.
+            first_look = replace(entry, whole_name=holder.editable)
+            chosen = await self._find(step.words, first_look, patience=0 if holder.editable else None)
         except TargetError:
             if not holder.editable:
                 raise
@@ -205,7 +223,8 @@ class Following(Program):
             if fold(self._filled(step)) in map(fold, holder.options):  # a datalist
                 return
             chosen = await self._find(step.words, entry)
-        yield actions.Click(at=chosen.target)
+        if not chosen.checked:
+            yield actions.Click(at=chosen.target)
 
     async def _pick(self, step: Step) -> AsyncIterator[Action]:
         assert step.target
@@ -263,9 +282,9 @@ class Following(Program):
     def _filled(self, step: Step) -> str:
         return fill(step.text, self._variables)
 
-    async def _find(self, phrase: Words | None, need: Need, **how: float) -> Element:
+    async def _find(self, phrase: Words | None, need: Need, patience: float | None = None) -> Element:
         assert phrase
-        return await Finder(self._reader, self._variables, self.observation.url).find(phrase, need, **how)
+        return await Finder(self._reader, self._variables, self.observation.url).find(phrase, need, patience)
 
 
 def _unanswered(dialog: Dialog) -> str:

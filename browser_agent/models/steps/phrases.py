@@ -25,6 +25,7 @@ _KIND_TESTS: dict[str, Callable[[Element], bool]] = {
     "link": _role("link"),
     "tab": _role("tab"),
     "slider": _role("slider"),
+    "column (?:header|heading|title)": lambda element: "table" in element.landmarks and not element.row_number,
     "heading": _role("heading"),
     "image|picture|logo": _role("img"),
     "icon|menu|item|entry|element|text|label|card|column|area|zone|cell": lambda element: True,
@@ -32,10 +33,11 @@ _KIND_TESTS: dict[str, Callable[[Element], bool]] = {
 _KINDS = "|".join(_KIND_TESTS)
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 _ORDINAL = rf"{'|'.join(_ORDINALS)}|last|[1-9]\d*(?:st|nd|rd|th)"
-_BOXES = "row|line|card|item|entry|section|form|panel|group|fieldset|dialog|modal|pop-?up|frame|iframe|list|table|area|box|column"
+_BOXES = "row|line|card|item|entry|section|form|panel|group|fieldset|dialog|modal|pop-?up|frame|iframe|list|table|area|box|column|filter|menu|drop-?down"
 _LANDMARKS = {
     "dialog": "dialog|modal|pop-?up", "navigation": "nav|navigation|nav ?bar|navigation bar", "header": "header|top bar",
     "footer": "footer", "sidebar": "side ?bar", "menu": "menu", "form": "form", "table": "table", "main": "main content",
+    "list": "list",
 }  # fmt: skip
 _PREPOSITION = re.compile(r" (?:in|inside|within|on|of|for|from|under|next to|beside|near) ", re.IGNORECASE)
 
@@ -62,7 +64,12 @@ def readings(phrase: Words) -> list[Reading]:
     for split in reversed(list(_PREPOSITION.finditer(phrase.shape))):
         for where in _wheres(phrase.part(phrase.shape[split.end() :])):
             found += [replace(reading, where=where) for reading in _things(phrase.part(phrase.shape[: split.start()]))]
-    return found[:24]
+    if owned := re.fullmatch("(.+?)['’]s (.+)", phrase.shape):
+        for where in _wheres(phrase.part(owned[1])):
+            found += [replace(reading, where=where) for reading in _things(phrase.part(owned[2]))]
+    # A cross is drawn, and named for what it does.
+    crosses = [each for each in found if each.name in ("×", "✕") or (each.kind and each.name in ("x", "X"))]
+    return [*found[:24], *(replace(cross, name="Close") for cross in crosses)]
 
 
 def _things(phrase: Words) -> Iterator[Reading]:
