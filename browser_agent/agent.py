@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections import deque
+import functools
+from collections import Counter, deque
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack, cast
 
 from .browser.locators import locator_of
 from .browser.operator import BrowserOperator
@@ -16,7 +18,7 @@ from .core.errors import RunFailed, SettingsError
 from .core.events import Event, Listener
 from .core.gate import Confirm, Gate, call
 from .core.loop import Limits, OnQuestion, Run
-from .core.placeholders import Secret, check_names, declare_secrets, placeholder
+from .core.placeholders import Secret, check_names, declare_secrets, fill, placeholder
 from .core.protocols import Brief, Model, Operator, Scope
 from .core.publisher import Publisher
 from .core.redactor import Redactor
@@ -25,6 +27,8 @@ from .core.text import did_you_mean, quote, shorten
 from .models.planning import Planned
 from .models.questions import Examiner
 from .models.vision import VisionModel
+from .replay.recording import Mode
+from .replay.session import Replay, can_heal
 from .runs.keeping import Records
 from .settings import load_settings
 
@@ -50,11 +54,19 @@ class Options(TypedDict, total=False):
     on_event: Listener | None
     record: str | Path | None
     """A folder in which each run gets a folder for its record and report."""
+    replay: Mode
 
 
 class RunOptions(Options, total=False):
     verify: Verify | None
     output: type[Any] | None
+    recording: str | Path | None
+
+
+class QuestionOptions(TypedDict, total=False):
+    variables: Mapping[str, str]
+    recording: str | Path | None
+    replay: Mode
 
 
 class GUIAgent:
@@ -77,6 +89,8 @@ class GUIAgent:
         self.planner = planner
         self.usage = Usage()
         """Of all runs and questions so far."""
+        self.replays: Counter[str] = Counter()
+        """How many of them were "recorded", "replayed" and "healed"."""
         self.redactor = Redactor()
         for holder in (operator, model, planner):
             for credential in getattr(holder, "credentials", ()):
@@ -120,25 +134,30 @@ class GUIAgent:
         """Returns once a paused run has come to rest."""
         await self._control.resting.wait()
 
-    async def extract(self, question: str, schema: type[T]) -> T:
+    async def extract(self, question: str, schema: type[T], **options: Unpack[QuestionOptions]) -> T:
         """Typed data from the whole page. `schema` is a pydantic model, or any type that pydantic can check."""
-        async with self._examining(question) as examiner:
-            return await examiner.extract(schema)
+        async with self._examining("extract", question, options) as (examiner, replay):
+            ask = functools.partial(examiner.extract, schema)
+            return await (replay.question(schema, ask) if replay else ask())
 
-    async def expect(self, statement: str) -> None:
+    async def expect(self, statement: str, **options: Unpack[QuestionOptions]) -> None:
         """Raises `AssertionError` unless the page clearly shows that `statement` is true."""
         __tracebackhide__ = True
-        async with self._examining(statement) as examiner:
-            holds, reason = await examiner.judge()
+        async with self._examining("expect", statement, options) as (examiner, replay):
+            if replay and not examiner.needs_no_model:
+                holds, reason = await replay.question(tuple[bool, str], examiner.judge, keep=lambda verdict: verdict[0])
+            else:
+                holds, reason = await examiner.judge()
         if not holds:
             raise AssertionError(self.redactor.for_output(f"Expected: {statement}\nFound: {reason}"))
 
-    async def locate(self, description: str) -> Locator:
+    async def locate(self, description: str, **options: Unpack[QuestionOptions]) -> Locator:
         """A Playwright locator for the one element that `description` means. Raises `TargetError`."""
         if not isinstance(self.operator, BrowserOperator):
             raise SettingsError("locate returns a Playwright locator, so it needs a BrowserOperator.")
-        async with self._examining(description) as examiner:
-            return await locator_of(self.operator.stage, await examiner.locate())
+        async with self._examining("locate", description, options) as (examiner, replay):
+            element = await (replay.element(examiner.locate) if replay else examiner.locate())
+            return await locator_of(self.operator.stage, element)
 
     async def _start(self, task: str, given: RunOptions) -> tuple[Run, asyncio.Task[Result]]:
         _refuse_unknown(given, RunOptions)
@@ -160,29 +179,36 @@ class GUIAgent:
         brief = self._brief(task, gate)
         model = Planned(self.model, self.planner) if self.planner else self.model
         verify, schema = options.get("verify"), options.get("output")
-        if schema:
-            Examiner(self.model, gate, brief).require_vision("output=")
+        replay = _replay(options, brief, gate)
+        replaying = bool(replay and replay.recorded)
+        examiner = Examiner(self.model, gate, brief)
+        if schema and not replaying:
+            examiner.require_vision("output=")
 
         async def shape_answer(said: str | None) -> tuple[Any, Usage]:
-            assert schema
-            examiner = Examiner(self.model, gate, brief)
-            return await examiner.extract(schema, claimed=said), examiner.usage
+            shape = functools.partial(examiner.extract, schema, claimed=said) if schema else None
+            answer = await replay.run_answer(said, schema, shape) if replay else await shape() if shape else said
+            return answer, examiner.usage
+
+        def conclude(result: Result) -> Result:
+            result = result.model_copy(update={"record": folder if folder and folder.exists() else None})
+            return replay.conclude(result) if replay else result
 
         return Run(
             task=task,
             model_name=self.model.name,
-            conversation=model.begin(brief),
+            conversation=replay.begin(model, self.model if can_heal(self.model) else None)
+            if replay
+            else model.begin(brief),
             gate=gate,
             control=self._control,
             events=Publisher(self.redactor, [*filter(None, [record, options.get("on_event")])]),
             limits=_limits(options),
             verify=(lambda: self._doubt(verify, gate)) if verify else None,
             on_question=options.get("on_question"),
-            shape_answer=shape_answer if schema else None,
-            pictures="all" if folder else "none",
-            conclude=lambda result: result.model_copy(
-                update={"record": folder if folder and folder.exists() else None}
-            ),
+            shape_answer=shape_answer,
+            pictures="none" if not folder else "failure" if replaying else "all",
+            conclude=conclude,
         )
 
     def _merged(self, given: RunOptions) -> RunOptions:
@@ -229,30 +255,47 @@ class GUIAgent:
         self._running, self._control = None, Control()
         if not running.cancelled() and running.exception() is None:
             result = running.result()
-            self.usage += result.usage
+            self._count(result.usage, result.replay)
             said = result.reason or result.answer
             ending = f"{result.status}: {quote(str(said), 300)}" if said else result.status
             self._earlier.append(f"{shorten(' '.join(result.task.split()), 300)} ({ending})")
 
     @contextlib.asynccontextmanager
-    async def _examining(self, words: str) -> AsyncIterator[Examiner]:
-        gate = self._gate(words, self._merged({}))
-        examiner = Examiner(self.model, gate, self._brief(words, gate))
+    async def _examining(
+        self, kind: str, words: str, given: QuestionOptions
+    ) -> AsyncIterator[tuple[Examiner, Replay | None]]:
+        _refuse_unknown(given, QuestionOptions)
+        options = self._merged(cast(RunOptions, given))
+        gate = self._gate(words, options)
+        brief = self._brief(words, gate)
+        examiner, replay = Examiner(self.model, gate, brief), _replay(options, brief, gate, kind)
         alone = self._running is None  # not inside a run's `verify`
         if alone and gate.page:
             await gate.page.begin(gate.scope)
         try:
-            yield examiner
+            yield examiner, replay
         finally:
-            self.usage += examiner.usage
+            self._count(examiner.usage, replay.verdict if replay else None)
             if alone:
                 await gate.close()
+
+    def _count(self, usage: Usage, replay: str | None) -> None:
+        self.usage += usage
+        self.replays.update(filter(None, [replay]))
 
 
 async def _stop(run: Run, running: asyncio.Task[Result]) -> None:
     if not running.done():
         run.control.stop()
     await asyncio.wait([running])
+
+
+def _replay(options: RunOptions, brief: Brief, gate: Gate, kind: str = "") -> Replay | None:
+    path, mode = options.get("recording"), options.get("replay", "auto")
+    if not path or mode == "off":
+        return None
+    gate.scope = replace(gate.scope, recorded_task=fill(brief.task, brief.variables))
+    return Replay(path, mode, brief, gate, kind)
 
 
 def _limits(options: RunOptions) -> Limits:

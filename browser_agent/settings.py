@@ -125,6 +125,14 @@ class Settings(BaseSettings):
     file: Several = _setting("Limits", "A file that the agent may upload.", [], metavar="FILE")
 
     output: Path = _setting("Records", "Each run gets a folder in this one.", Path("browser-agent-runs"), metavar="DIR")
+    recording: Path | None = _setting(
+        "Records", "Replay this file if it matches the task, and otherwise record it.", metavar="FILE"
+    )
+    replay: Literal["auto", "strict", "record", "off"] | None = _setting(
+        "Records",
+        "auto (the default) heals, strict calls no model, record starts anew, off ignores the file.",
+        metavar="MODE",
+    )
     preset: str | None = _setting("Preset", "A UI-TARS-desktop preset.", metavar="FILE_OR_URL", repr=False)
     report_server: WebAddress = _setting("Sharing", "Where `report --share` uploads to.", metavar="URL")
     utio: WebAddress = _setting("Sharing", "Where UTIO events are sent.", metavar="URL")
@@ -132,6 +140,8 @@ class Settings(BaseSettings):
     def make_model(self) -> Model:
         from .models.steps import StepModel
 
+        if self.replay == "strict" and self.recording:  # no model is called, so none need be reachable
+            return StepModel()
         return self.make_vision_model() if self.model else StepModel()
 
     def make_vision_model(self) -> VisionModel:
@@ -209,6 +219,7 @@ class Settings(BaseSettings):
             "token_budget": self.token_budget,
             "secrets": self.secrets(),
             "files": self.file,
+            "replay": self.replay or "auto",
         }
 
     def secrets(self) -> dict[str, Secret]:

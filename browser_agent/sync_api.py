@@ -139,20 +139,20 @@ class GUIAgent:
         """Ends the run at once, as `stopped`."""
         self.core.stop()
 
-    def extract(self, question: str, schema: type[T]) -> T:
+    def extract(self, question: str, schema: type[T], **options: Unpack[agent.QuestionOptions]) -> T:
         """Typed data from the whole page. `schema` is a pydantic model, or any type that pydantic can check."""
         __tracebackhide__ = True
-        return self._drive(self.core.extract(question, schema))
+        return self._drive(self.core.extract(question, schema, **options))
 
-    def expect(self, statement: str) -> None:
+    def expect(self, statement: str, **options: Unpack[agent.QuestionOptions]) -> None:
         """Raises `AssertionError` unless the page clearly shows that `statement` is true."""
         __tracebackhide__ = True
-        self._drive(self.core.expect(statement))
+        self._drive(self.core.expect(statement, **options))
 
-    def locate(self, description: str) -> Locator:
+    def locate(self, description: str, **options: Unpack[agent.QuestionOptions]) -> Locator:
         """A Playwright locator for the one element that `description` means. Raises `TargetError`."""
         __tracebackhide__ = True
-        locator: Locator = unwrap(self._drive(self.core.locate(description)))
+        locator: Locator = unwrap(self._drive(self.core.locate(description, **options)))
         return locator
 
 

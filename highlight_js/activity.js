@@ -19,7 +19,8 @@ const BACKGROUND = { background: true };
 const COSMETIC = /color|shadow|outline|text-decoration/;
 
 const newAction = loading => ({
-  loading, pending: new Set(), changed: false, stirredAt: 0, messages: new Set(), before: new WeakSet(),
+  loading, pending: new Set(), stirredAt: 0, before: new WeakSet(),
+  changed: false, mutated: false, requested: false, opensChooser: false, messages: new Set(),
 });
 let action = document.readyState === 'complete' ? null : newAction(true);
 let lastAction = action;
@@ -100,8 +101,17 @@ wrap(window, 'setInterval', (original, self, [callback, delay, ...rest]) => {
 wrap(window, 'requestAnimationFrame', (original, self, [callback]) =>
   original.call(self, typeof callback === 'function' ? withCause(animating(), callback) : callback));
 
+function noteRequest() {
+  if (!inBackground()) action.requested = true;
+}
+wrap(Navigator.prototype, 'sendBeacon', (original, self, parameters) => {
+  noteRequest();
+  return original.apply(self, parameters);
+});
+
 function requestCause(url) {
   const label = String(url).split(/[?#]/)[0];
+  noteRequest();
   return [neverAnswered.has(label) ? BACKGROUND : descend(label, 2), label];
 }
 
@@ -144,6 +154,7 @@ wrap(XMLHttpRequest.prototype, 'send', (original, self, parameters) => {
 
 wrap(WebSocket.prototype, 'send', (original, self, parameters) => {
   if (cause?.action && !inBackground()) {
+    noteRequest();
     const done = track(cause);
     self.addEventListener('message', done, { once: true });
     native.setTimeout(done, LONGEST_TIMER_ON_LOAD); // not every message has an answer
@@ -187,6 +198,7 @@ function noteChange(byAction) {
 
 // A tick is a change of digits alone, a rewrite of the same words, or an attribute that keeps changing.
 const tickers = new WeakMap();
+const clocks = new WeakSet();
 const letters = text => (text ?? '').slice(0, 2000).replace(/\P{L}/gu, '');
 const lettersOf = nodes => letters([...nodes].slice(0, 20).map(node => node.textContent).join(''));
 
@@ -207,10 +219,13 @@ const mutations = new MutationObserver(records => {
     }
     if (inBackground() || (cause === null && tickers.has(element) && isTick(record, element))) {
       if (!isTick(record, element)) noteChange(false);
+      else if (record.type !== 'attributes' && tickers.has(element) && !element.firstElementChild) clocks.add(element);
       if (element) tickers.set(element, native.now());
       restlessAt = native.now();
     } else {
       noteChange(true);
+      action.mutated = true;
+      clocks.delete(element);
       for (const node of [element, ...record.addedNodes]) noteMessage(node);
     }
   }
@@ -267,13 +282,16 @@ const nextFrame = () => new Promise(resolve => {
   native.requestAnimationFrame(() => { native.clearTimeout(timer); resolve(); });
 });
 
+// An empty box inside the control under the pointer.
+const isRipple = element => !element.firstChild && !!element.parentElement?.closest('button:hover,[role=button]:hover,a:hover,label:hover');
+
 function isMoving(current) {
   return document.getAnimations().some(animation => {
     if (animation.playState !== 'running' || current.before.has(animation)) return false;
     if (COSMETIC.test(animation.transitionProperty ?? '') && animation.effect.target.matches(':hover,:focus')) {
       return false;
     }
-    return animation.effect?.getComputedTiming().endTime <= LONGEST_ANIMATION;
+    return animation.effect?.getComputedTiming().endTime <= LONGEST_ANIMATION && !isRipple(animation.effect.target);
   });
 }
 
@@ -305,8 +323,8 @@ api.settle = async (milliseconds, awaitedFrames) => {
       break;
     }
   }
-  const messages = [...current.messages].filter(Boolean);
-  return { changed: current.changed, messages, opensChooser: !!current.opensChooser };
+  const { changed, mutated, requested, opensChooser, messages } = current;
+  return { changed, mutated, requested, opensChooser, messages: [...messages].filter(Boolean) };
 };
 
 let changesSeen = 0;

@@ -186,6 +186,7 @@ function doingOf(element) {
 function valueOf(element) {
   if (element.localName === 'select') return [...element.selectedOptions].map(option => option.label).join(', ');
   if (element.type === 'password') return null;
+  if (!element.matches(FIELDS) && roleOf(element) === 'slider') return element.getAttribute('aria-valuenow');
   if (isEditingHost(element)) return element.innerText.replace(/\n$/, '');
   return isEditable(element) || element.type === 'range' ? element.value ?? null : null;
 }
@@ -196,6 +197,12 @@ function checkedOf(element) {
     // In a list of one choice, aria-selected often marks only the highlighted entry.
     ?? (element.matches('[aria-multiselectable=true] [role=option]') ? element.getAttribute('aria-selected') : null);
   return state === null ? null : state === 'true';
+}
+
+function expandedOf(element) {
+  if (element.localName === 'summary') return element.parentElement.open ?? null;
+  const state = element.closest('[aria-expanded]')?.getAttribute('aria-expanded');
+  return state ? state === 'true' : null;
 }
 
 const isDisabled = element => element.matches(':disabled') || !!element.closest('[aria-disabled=true]');
@@ -216,6 +223,8 @@ function describe(element, memo = new Map()) {
     editable: isEditable(element) && !element.readOnly,
     disabled: isDisabled(element),
     checked: checkedOf(element),
+    focused: element === focused(),
+    expanded: expandedOf(element),
     value: valueOf(element)?.slice(0, 2000) ?? null,
     options: [...(element.localName === 'select' ? element : element.list)?.options ?? []].slice(0, 500)
       .map(option => (element.list ? option.value : option.label)),

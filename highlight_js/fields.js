@@ -46,9 +46,15 @@ addEventListener('keyup', event => {
   escapeIsOurs = false;
 }, true);
 
-api.state = ref => {
+api.state = (ref, thorough) => {
   const element = byRef(ref);
-  return element && { value: valueOf(element), checked: checkedOf(element) };
+  const floats = at => at.matches(DIALOGS) || /fixed|sticky/.test(getComputedStyle(at).position);
+  return element && {
+    value: valueOf(element),
+    checked: checkedOf(element),
+    drawing: thorough && element.localName === 'canvas' ? drawingOf(element) : null,
+    inOverlay: thorough && !!closest(element, floats),
+  };
 };
 
 api.options = ref => [...byRef(ref)?.options ?? []].map(option => ({

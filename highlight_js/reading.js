@@ -1,6 +1,6 @@
 // The page as text.
 
-const PROMINENT = 'h1,h2,h3,[role=heading],[role=alert],[role=status],[aria-live],output';
+const PROMINENT = 'h1,[role=alert],[role=status],[aria-live],output';
 const MOST_CHARACTERS = 2_000_000;
 
 function fieldText(element) {
@@ -30,7 +30,7 @@ api.lines = withFields => {
     if (element.matches(FIELDS)) return void (line += withFields ? ` ${fieldText(element)} ` : ' ');
     if (element.localName === 'img' && withFields) line += ` ${element.alt} `;
     const style = getComputedStyle(element);
-    if (style.opacity === '0') return;
+    if (style.opacity === '0' || (!withFields && clocks.has(element))) return;
     const cell = style.display === 'table-cell' && withFields;
     const block = element.localName === 'br' || !(cell || /^(inline|contents)/.test(style.display));
     if (block) finish();
@@ -48,6 +48,45 @@ api.lines = withFields => {
   if (document.documentElement) read(document.documentElement, false);
   finish();
   return { lines, frames };
+};
+
+function drawingOf(canvas) {
+  try {
+    let hash = 0;
+    for (const character of canvas.toDataURL()) hash = (Math.imul(hash, 31) + character.charCodeAt(0)) | 0;
+    return String(hash);
+  } catch {
+    return String(Math.random()); // a canvas that may not be read cannot be known to be unchanged
+  }
+}
+
+// What the page shows beyond its words. Boxes that show nothing themselves, and all positions, are left out.
+api.looks = async () => {
+  const fading = document.getAnimations().filter(animation => animation instanceof CSSTransition);
+  const patience = new Promise(end => native.setTimeout(end, 1000));
+  await Promise.race([Promise.allSettled(fading.map(each => each.finished)), patience]);
+  const looks = [];
+  const frames = [];
+  const withoutHost = text => text.replaceAll(location.origin, '');
+  for (const element of everyElement()) {
+    if (UNREAD.has(element.localName) || !isOpaque(element) || element.parentElement?.closest('svg')) continue;
+    if (isFrame(element)) frames.push(frameBox(element));
+    const style = getComputedStyle(element);
+    const look = [
+      ownText(element) || element.matches(FIELDS) ? [style.color, style.textDecorationLine, style.fontWeight] : '',
+      style.backgroundColor === 'rgba(0, 0, 0, 0)' ? '' : style.backgroundColor,
+      style.backgroundImage === 'none' ? '' : withoutHost(style.backgroundImage),
+      parseFloat(style.borderTopWidth) ? style.borderTopColor : '',
+      ...['::before', '::after'].map(part => getComputedStyle(element, part).content.replace(/^(none|normal)$/, '')),
+      element.matches(':disabled') ? 'disabled' : '',
+      element.matches('progress,meter') ? element.value : '',
+      element.matches('img,video') ? withoutHost(element.getAttribute('src') ?? '') + (element.naturalWidth === 0) : '',
+      element.localName === 'svg' ? element.innerHTML.replace(/ (class|id)="[^"]*"/g, '') : '',
+      element.localName === 'canvas' ? drawingOf(element) : '',
+    ].join('');
+    if (look) looks.push(look);
+  }
+  return { looks, frames };
 };
 
 // Every word on screen with its boxes. Secrets are looked for in Python, so that no page is ever told one.

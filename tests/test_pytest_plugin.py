@@ -59,3 +59,43 @@ def test_plain(launch_browser, browser_type_launch_args):
 def test_without_pytest_playwright_the_error_names_the_extra(pytester):
     pytester.makepyfile(TESTS)
     pytester.runpytest_subprocess("-p", "no:playwright").stdout.fnmatch_lines(['*pip install ".?pytest?"*'])
+
+
+def test_tests_are_recorded_replayed_in_ci_and_healed_elsewhere(pytester, monkeypatch, endpoint, web):
+    def serve(label):
+        web.pages["/"] = (
+            f"<button class=red onclick=\"document.title = n.textContent = 'Paid'\">{label}</button><p id=n></p>"
+        )
+
+    def run(*flags, **environment):
+        with monkeypatch.context() as patch:
+            for name, value in environment.items():
+                patch.setenv(name, value)
+            return pytester.runpytest_subprocess("--base-url", web.url, *flags)
+
+    pytester.makepyfile(
+        test_shop="""
+import pytest
+
+@pytest.mark.parametrize("size", ["a/b", "a:b"])
+def test_pay(gui_agent, page, size):
+    page.goto("/")
+    gui_agent.run("Settle the bill")
+    assert page.title() == "Paid"
+"""
+    )
+    endpoint.otherwise = lambda request: (
+        "Action: finished()" if "Result" in request.text else "Action: click(start_box='(332,217)')"
+    )
+    with_model = {"BROWSER_AGENT_MODEL": "ui-tars-1.5", "OPENAI_BASE_URL": endpoint.base_url}
+    serve("Pay")
+    run("-n", "2", **with_model).stdout.fnmatch_lines(["0 replayed, 0 healed, 2 recorded; 4 model calls"])
+    assert len(list(pytester.path.glob("recordings/test_shop/test_pay*-1.json"))) == 2
+    run(CI="true", BROWSER_AGENT_MODEL="ui-tars-1.5").stdout.fnmatch_lines(
+        ["2 replayed, 0 healed, 0 recorded; 0 model calls", "*2 passed*"]
+    )
+    serve("Pay now")
+    run("-x", CI="true", **with_model).stdout.fnmatch_lines(['*there is no button "Pay"*Strict mode*', "*1 failed*"])
+    run("-n", "2", **with_model).stdout.fnmatch_lines(
+        ["0 replayed, 2 healed, 0 recorded; 4 model calls", "Healed test_shop.py*"]
+    )

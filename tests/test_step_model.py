@@ -212,3 +212,19 @@ def test_the_awkward_widgets(fixture_site, operator, page, tmp_path):
         "scroll": True, "new_tab": True,
     }  # fmt: skip
     assert page.evaluate("scrollY") == 0
+
+
+def test_expanding_is_idempotent(show, steps, page):
+    show("<details><summary>More</summary>Text</details>")
+    steps("expand More; expand More")
+    assert page.evaluate("document.querySelector('details').open")
+
+
+def test_a_scripted_slider_is_set_with_its_keys(show, steps, page):
+    show(
+        "<div role=slider tabindex=0 aria-label=Heat aria-valuenow=50 class=red onkeydown=\"ariaValueNow -= event.key == 'ArrowLeft' ? 5 : -5\"></div>"
+    )
+    steps("set Heat to 35")
+    assert page.get_attribute("div", "aria-valuenow") == "35"
+    with pytest.raises(RunFailed, match="cannot be set to 42"):
+        steps("set Heat to 42")

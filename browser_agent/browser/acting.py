@@ -47,6 +47,8 @@ class Performance:
     async def run(self, action: actions.Operation) -> None:
         keyboard, what = self.stage.keyboard, _name(self.plan.spot)
         match action:
+            case actions.Click(to_be_checked=bool(wanted)) if self.plan.element and self.plan.element.checked is wanted:
+                self.did = f"Left {what} alone"
             case actions.Click() | actions.DoubleClick() | actions.RightClick() | actions.MiddleClick():
                 verb, button, count = _CLICKS[action.kind]
                 self.did = f"{verb} {what}"
@@ -129,7 +131,7 @@ class Performance:
     async def _type(self, action: actions.Type) -> None:
         spot, focus = self.plan.spot, self.plan.focus
         self.did = f"Clicked {_name(spot)}"
-        if spot and spot.element and (spot.element.kind in ("select", "color", "range")):
+        if spot and spot.element and (spot.element.kind in ("select", "color") or spot.element.role == "slider"):
             await spot.surface.ask("focusOn", spot.element.ref)  # a click would open a pop-up or move the slider
         elif spot:
             await self._click()
@@ -219,7 +221,7 @@ async def wait_for_change(stage: Stage, tab: Tab, seconds: float) -> bool:
 
 
 def _takes_text(focus: Focus) -> bool:
-    return bool(focus.element and (focus.element.editable or focus.element.kind == "range"))
+    return bool(focus.element and (focus.element.editable or focus.element.role == "slider"))
 
 
 def _name(spot: Spot | None) -> str:

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from ..core.actions import Wait
 from ..core.addresses import origin_of
 from ..core.results import Effect
 from ..core.targets import Element
-from ..core.text import quote
+from ..core.text import MOMENT, quote
+from .aiming import Plan
+from .settling import Activity
 from .stage import Stage, dialog_of
 from .tab import TROUBLE, Tab
 
 _MOST_LINES = 300
+Lines = list[tuple[str, bool]]
 
 
 @dataclass
@@ -26,26 +31,35 @@ class Baseline:
     url: str
     documents: int
     downloads: int
-    lines: list[tuple[str, bool]] | None
+    lines: Lines | None
     element: Element | None = None
-    changed: bool | None = False
+    state: dict[str, Any] = field(default_factory=dict)
+    activity: Activity = field(default_factory=Activity)
+    only_pixels_tell: bool = False
 
     @classmethod
-    async def take(cls, stage: Stage, tab: Tab, previous: Baseline | None) -> Baseline:
-        lines = await _lines(stage, tab)
-        if tab.dialog and previous:  # the page has stood still since the action that opened it
-            lines = previous.lines
+    async def take(cls, stage: Stage, plan: Plan, previous: Baseline | None) -> Baseline:
+        tab, element = plan.tab, plan.element
         if stage.allow_list:
             stage.allow_list.blocked_pages.clear()
             stage.allow_list.blocked_frames.clear()
-        return cls(tab, list(stage.tabs.open), tab.page.url, tab.documents, len(stage.downloads.names), lines)
+        baseline = cls(
+            tab, list(stage.tabs.open), tab.page.url, tab.documents, len(stage.downloads.names), None, element
+        )
+        # An answer to a dialog and a wait both continue the action before them.
+        if previous and (tab.dialog or isinstance(plan.asked, Wait)):
+            baseline.lines = previous.lines
+        elif stage.scope.recorded_task is not None:
+            baseline.lines, baseline.state = await asyncio.gather(_lines(stage, tab), baseline._state(stage))
+        return baseline
 
     async def effect(self, stage: Stage) -> Effect:
         tab = await stage.tabs.ready()
         stayed = tab is self.tab and tab.documents == self.documents
-        state = await self._state(stage) if stayed and not (tab.dialog or tab.traffic.loading) else {}
+        state, lines = await asyncio.gather(self._state(stage), _lines(stage, tab))
         value, checked = state.get("value"), state.get("checked")
         downloads = stage.downloads.names[self.downloads :]
+        redrawn = bool(self.state.get("drawing")) and state.get("drawing") != self.state["drawing"]
         effect = Effect(
             url=tab.page.url if tab is not self.tab or tab.page.url != self.url else None,
             reloaded=not stayed and tab is self.tab and tab.page.url == self.url,
@@ -60,23 +74,37 @@ class Baseline:
             download=downloads[0] if downloads else None,
             value=value,
             checked=checked,
+            field=self.element.kind if self.element and self.element.editable else "",
+            requested=self.activity.requested,
+            mutated=self.activity.mutated or redrawn,
+            in_overlay=self.state.get("inOverlay", False),
         )
         edited = self.element and state and (value, checked) != (self.element.value, self.element.checked)
-        update: dict[str, object] = {"changed": True if effect.left_the_page or downloads or edited else self.changed}
-        if self.lines is not None and (now := await _lines(stage, tab)) is not None:
-            appeared = sorted(Counter(now) - Counter(self.lines), key=lambda line: not line[1])[:_MOST_LINES]
+        changed = effect.left_the_page or downloads or edited or self.activity.changed
+        update: dict[str, object] = {"changed": True if changed else None if self.only_pixels_tell else False}
+        if self.lines is not None and lines is not None:
+            appeared = sorted(_only_in(lines, self.lines), key=lambda line: not line[1])[:_MOST_LINES]
             update["appeared"] = tuple(text for text, _ in appeared)
             update["prominent"] = sum(prominent for _, prominent in appeared)
-            update["vanished"] = tuple(text for text, _ in Counter(self.lines) - Counter(now))[:_MOST_LINES]
+            update["vanished"] = tuple(text for text, _ in _only_in(self.lines, lines))[:_MOST_LINES]
         return effect.model_copy(update=update)
 
     async def _state(self, stage: Stage) -> dict[str, Any]:
-        if self.element and (self.element.value is not None or self.element.checked is not None):
-            return await stage.elements.state(self.element)
-        return {}
+        element, tab, thorough = self.element, self.tab, stage.scope.recorded_task is not None
+        if element is None or tab.dialog or tab.traffic.loading or tab.documents != self.documents or tab.gone:
+            return {}
+        has_state = thorough or element.value is not None or element.checked is not None
+        return await stage.elements.state(element, thorough=thorough) if has_state else {}
 
 
-async def _lines(stage: Stage, tab: Tab) -> list[tuple[str, bool]] | None:
+def _only_in(lines: Lines, others: Lines) -> Lines:
+    """A line whose date or time alone has moved on is the same line."""
+    changed = Counter(lines) - Counter(others)
+    replaced = {MOMENT.sub("", text) for text, _ in Counter(others) - Counter(lines) if MOMENT.search(text)}
+    return [line for line in changed if not (replaced and MOMENT.sub("", line[0]) in replaced)]
+
+
+async def _lines(stage: Stage, tab: Tab) -> Lines | None:
     if stage.scope.recorded_task is not None and not (tab.dialog or tab.traffic.loading):
         with contextlib.suppress(*TROUBLE):
             return await stage.elements.lines(tab, fields=False)

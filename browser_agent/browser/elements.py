@@ -107,11 +107,11 @@ class Elements:
         answers = await self.frames.ask_all(Surface.of(tab), "lines", fields)
         return [(text, prominent) for _, answer in answers for text, prominent in answer["lines"]]
 
-    async def state(self, element: Element) -> dict[str, Any]:
+    async def state(self, element: Element, *, thorough: bool) -> dict[str, Any]:
         """Its value and whether it is checked, or nothing if it has gone."""
         with contextlib.suppress(*TROUBLE):
             if surface := self.frames.surface_of(element.ref):
-                return await surface.ask("state", element.ref) or {}
+                return await surface.ask("state", element.ref, thorough) or {}
         return {}
 
     def _spot(self, surface: Surface, answer: dict[str, Any], stale: bool) -> Spot:

@@ -8,12 +8,14 @@ from collections.abc import Sequence
 from ..core.actions import Type
 from ..core.errors import ActionFailed
 from ..core.keys import MODIFIERS, PRIMARY
+from ..core.targets import Element
 from ..core.text import quote
 from .elements import Elements, Focus
 from .formats import FORMATS, as_value
 from .tab import Tab, attempt
 
 KEY_BY_KEY_UP_TO = 100
+_MOST_NOTCHES = 1000
 
 
 class Keyboard:
@@ -55,6 +57,8 @@ class Keyboard:
         field = focus.element
         if field and field.kind in FORMATS and (text or action.replace):
             await self._enter_value(text, focus)
+        elif field and field.role == "slider":
+            await self._slide(tab, field, text)
         else:
             if field and field.editable and not focus.multiline:
                 text = text.replace("\n", " ")  # as a paste does: Enter would submit half the text
@@ -100,6 +104,22 @@ class Keyboard:
         kind = focus.element.kind
         if not await focus.surface.ask("setValue", focus.element.ref, as_value(kind, text)):
             raise ActionFailed(f"this field does not take {quote(text)}; type it like {FORMATS[kind]}")
+
+    async def _slide(self, tab: Tab, slider: Element, text: str) -> None:
+        """A scripted slider has no value to set, but it moves with the arrow keys."""
+        try:
+            wanted, now = float(text), float(slider.value or "")
+            key = "ArrowRight" if wanted > now else "ArrowLeft"
+            for _ in range(_MOST_NOTCHES):
+                if now == wanted:
+                    return
+                await self.press(tab, [key])
+                before, now = now, float((await self._elements.state(slider, thorough=False)).get("value") or "")
+                if now == before or (now - wanted) * (before - wanted) < 0:
+                    break
+        except ValueError:
+            raise ActionFailed("a slider takes a number, and must state its own", sent=True) from None
+        raise ActionFailed(f"the slider cannot be set to {text}; it is at {now:g}", sent=True)
 
     def _real(self, key: str) -> str:
         return key if key != PRIMARY else "Meta" if self.is_mac else "Control"

@@ -17,7 +17,9 @@ from ..core.targets import Element, Target
 from .stage import Stage
 from .tab import attempt
 
-_IS = f"(element, ref) => {highlight_js.HANDLE}('element', ref).then(known => known === element)"
+_IS = (
+    f"(element, ref) => {highlight_js.HANDLE}('element', ref).then(known => [element, element.control].includes(known))"
+)
 _BY = ("label", "placeholder", "text", "title")
 
 
@@ -106,7 +108,12 @@ async def locatable(stage: Stage, target: Target, element: Element) -> Target:
     for found_by in dict.fromkeys([target.found_by.replace("beside", ""), "", *_BY, "first", *keyed]):
         candidate = target.model_copy(update={"found_by": found_by})
         locator: Locator = recipe(candidate).on(tab.page)
-        if await attempt(locator.count()) == 1 and await attempt(locator.evaluate(_IS, element.ref)):
+        # A styled checkbox is a hidden input, which Playwright works through its label.
+        if (
+            await attempt(locator.count()) == 1
+            and await attempt(locator.is_visible())
+            and await attempt(locator.evaluate(_IS, element.ref))
+        ):
             return candidate
     return target.model_copy(update={"found_by": f"css={await surface.ask('cssPath', element.ref)}"})
 

@@ -11,7 +11,7 @@ from urllib.parse import urljoin
 
 from playwright.async_api import Browser, Page, Playwright, async_playwright
 
-from ..core.actions import OPERATIONS, Operation
+from ..core.actions import OPERATIONS, Hover, Operation
 from ..core.addresses import origin_of, web_address
 from ..core.errors import ActionFailed, BrowserError, ScreenshotError, SettingsError, TargetError
 from ..core.hosts import HostPatterns
@@ -57,6 +57,7 @@ class BrowserOperator:
         self._recovery = Recovery(tabs)
         self._plan: aiming.Plan | None = None
         self._baseline: Baseline | None = None
+        self._hovering = False
         self.closed = False
         self.base_url: str | None = None
         """What an address such as /shop is relative to while no page is open."""
@@ -234,8 +235,9 @@ class BrowserOperator:
         stage.widget, stage.acted_since_look = plan.response.widget, True
         if plan.response.action is None:
             return Outcome(message=plan.response.message, sent=False, in_widget=True)
+        self._hovering = isinstance(action, Hover)
         async with self._guarded(lambda why: ActionFailed(why, sent=True)):
-            self._baseline = await Baseline.take(stage, plan.tab, self._baseline)
+            self._baseline = await Baseline.take(stage, plan, self._baseline)
             return await carry_out(stage, plan, plan.response.action, self._baseline)
 
     async def find(self, text: str = "", role: str = "") -> list[Element]:
@@ -247,6 +249,9 @@ class BrowserOperator:
     async def text(self) -> str:
         lines = await self._read(lambda tab: self.stage.elements.lines(tab, fields=True))
         return "\n".join(text for text, _ in lines)
+
+    async def appearance(self) -> str:
+        return await self._read(lambda tab: reading.appearance(self.stage, tab, keep_pointer=self._hovering))
 
     async def survey(self, limit: int) -> list[Screenshot]:
         return await self._read(lambda tab: reading.survey(self.stage, tab, limit))

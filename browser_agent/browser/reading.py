@@ -1,4 +1,4 @@
-"""The whole page in pictures."""
+"""The whole page: in pictures, and as a fingerprint."""
 
 from __future__ import annotations
 
@@ -10,6 +10,14 @@ from .stage import Stage
 from .tab import Tab, attempt
 
 _OVERLAP = 0.1  # so that a sticky header hides nothing
+
+
+async def appearance(stage: Stage, tab: Tab, *, keep_pointer: bool) -> str:
+    if not keep_pointer:  # where the last click happened to leave it would colour whatever lies there
+        await tab.call(tab.page.mouse.move(-1, -1))
+    looks = await stage.elements.frames.ask_all(Surface.of(tab), "looks")
+    lines = await stage.elements.lines(tab, fields=True)
+    return "\n".join([*(text for text, _ in lines), *(look for _, answer in looks for look in answer["looks"])])
 
 
 async def survey(stage: Stage, tab: Tab, limit: int) -> list[Screenshot]:

@@ -14,6 +14,7 @@ from ..core.redactor import MASK
 from ..core.targets import Element, Target
 from .capture import look
 from .elements import Spot
+from .locators import locatable
 from .stage import Stage
 from .tab import Tab
 
@@ -53,11 +54,13 @@ async def lasting_target(stage: Stage, spot: Spot, task: str, *, exact_place: bo
         return None
     if found.ref != element.ref and not (element.does and found.does == element.does):
         return None
-    target = target.model_copy(update={"lasting": True})
-    if exact_place or spot.painted or element.role == "slider":
-        target = target.model_copy(update={"offset": (round(spot.offset[0], 4), round(spot.offset[1], 4))})
+    target = (await locatable(stage, target, spot.element)).model_copy(update={"lasting": True})
+    if spot.box == Spot.box:  # it has the focus, and is not pointed at
+        return target
     if spot.painted or not (target.name or target.key or target.within or element.editable):
-        target = target.model_copy(update={"offset": spot.offset, "pixels": await _thumbnail(stage, spot)})
+        target = target.model_copy(update={"pixels": await _thumbnail(stage, spot)})
+    if exact_place or target.pixels or element.role == "slider":
+        target = target.model_copy(update={"offset": (round(spot.offset[0], 4), round(spot.offset[1], 4))})
     return target
 
 

@@ -21,6 +21,8 @@ _MOST_FRAMES = 8
 @dataclass
 class Activity:
     changed: bool = False
+    mutated: bool = False
+    requested: bool = False
     opens_chooser: bool = False
     messages: list[str] = field(default_factory=list)
     """What the page announced in its alert and status regions."""
@@ -80,6 +82,8 @@ async def _page_rests(tab: Tab, frames: Sequence[Surface], activity: Activity, s
         return False
     for report in filter(None, reports):
         activity.changed |= report["changed"]
+        activity.mutated |= report["mutated"]
+        activity.requested |= report["requested"]
         activity.opens_chooser |= report["opensChooser"]
         activity.messages += [message for message in report["messages"] if message not in activity.messages]
     activity.changed |= bool(loaded)

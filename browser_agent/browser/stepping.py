@@ -46,10 +46,10 @@ async def carry_out(stage: Stage, plan: Plan, action: actions.Operation, baselin
     if activity.opens_chooser and not isinstance(action, actions.Upload):
         await stage.tabs.until(lambda: tab.chooser, 1)
 
-    field = performance.typed_into.element if performance.typed_into else None
-    baseline.element = field or plan.element
+    if performance.typed_into:
+        baseline.element = performance.typed_into.element
     only_pixels_tell = isinstance(action, actions.Hover | actions.Drag | actions.Hotkey | actions.Wait)
-    baseline.changed = activity.changed or (None if only_pixels_tell or (plan.spot and plan.spot.painted) else False)
+    baseline.activity, baseline.only_pixels_tell = activity, only_pixels_tell or bool(plan.spot and plan.spot.painted)
     effect = await baseline.effect(stage)
     now = stage.tabs.current
     said = consequences(effect, now, activity.messages)
@@ -60,7 +60,9 @@ async def carry_out(stage: Stage, plan: Plan, action: actions.Operation, baselin
         failure or (now is not tab and tab.crashed and "the page crashed") or (cut_short and "typing was cut short")
     )
     said += filter(None, [_value_note(action, plan, effect), opened, blocked_frame, str(failure or "")])
-    if not said:
+    if not said and effect.requested and not effect.changed:
+        said = ["a request was sent, and nothing changed on the page"]
+    elif not said:
         said = ["the page changed"] if effect.changed else ["nothing changed"] if effect.changed is False else []
     return Outcome(
         message=f"{performance.did}: {'; '.join(said)}." if said else f"{performance.did}.",

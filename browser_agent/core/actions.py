@@ -35,6 +35,8 @@ class Click(BaseAction):
 
     kind: Literal["click"] = "click"
     at: Place
+    to_be_checked: bool | None = Field(default=None, exclude=True)
+    """For a checkbox: click only if it is not like this already."""
 
 
 class DoubleClick(BaseAction):

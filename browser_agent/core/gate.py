@@ -36,7 +36,6 @@ class Gate:
     ready: Callable[[], Awaitable[bool]] | None = None
     """Awaited just before acting. Waits out a pause, and says whether there was one."""
     first_origin: str = ""
-    typed_a_password: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
         self.redactor = self.scope.redactor
@@ -92,10 +91,9 @@ class Gate:
             if filled.origins is not None and aim.origin not in filled.origins:
                 where = f"this field belongs to {aim.origin}" if aim.origin else "no field of a web page has the focus"
                 raise ActionFailed(f"this secret may be typed only on {', '.join(filled.origins)}, and {where}")
-            if aim.password and filled.text.strip():
-                if filled.origins is None:
-                    self.redactor.hide_password(filled.text)
-                self.typed_a_password |= bool(PLACEHOLDER.sub("", action.text).strip())
+            if aim.password:
+                for literal in PLACEHOLDER.split(action.text)[::2] if filled.origins else [filled.text]:
+                    self.redactor.hide_password(literal)
         return aim
 
     def _fill(self, action: Operation) -> Operation:

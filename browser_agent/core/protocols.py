@@ -85,6 +85,9 @@ class PageOperator(Operator, PageReader, Protocol):
     async def picture(self) -> Screenshot | None:
         """A screenshot for people, if one can be had at once. It does not count as an observation."""
 
+    async def appearance(self) -> str:
+        """The page's text, colours and pictures, written the same at any size of window."""
+
     async def aim(self, action: Operation) -> Aim:
         """Raises `ActionFailed` if the action would hit something that the last observation did not show."""
 

@@ -68,10 +68,17 @@ class Effect(Data):
     download: str | None = None
     value: str | None = None
     checked: bool | None = None
+    field: str = ""
+    """The kind of the field that holds `value`."""
+    requested: bool = False
+    mutated: bool = False
+    """Whether the document or a canvas changed, which a mere scroll does not."""
+    in_overlay: bool = False
+    """Whether the target lay over the page, as a banner does."""
     appeared: tuple[str, ...] = ()
-    """Lines of text, headings and alerts first. Like `vanished`, only in a run that records or replays."""
+    """Lines of text, main headings and messages first. Like `vanished`, only in a run that records or replays."""
     prominent: int = 0
-    """How many of `appeared` are headings and alerts."""
+    """How many of `appeared` are main headings and messages."""
     vanished: tuple[str, ...] = ()
 
     @property

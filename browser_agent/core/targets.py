@@ -73,6 +73,8 @@ class Element(Data):
     editable: bool = False
     disabled: bool = False
     covered: bool = False
+    focused: bool = False
+    expanded: bool | None = None
     checked: bool | None = None
     value: str | None = None
     options: tuple[str, ...] = ()

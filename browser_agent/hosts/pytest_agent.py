@@ -3,28 +3,35 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
+import os
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, TypeVar, Unpack
 
 import pytest
-from playwright.sync_api import Page
+from playwright.sync_api import Locator, Page
 
-from ..agent import RunOptions
+from ..agent import QuestionOptions, RunOptions
 from ..browser.options import PageOptions
 from ..core.errors import RunFailed
+from ..core.events import Event
 from ..core.protocols import Model
 from ..core.results import Result
 from ..core.text import printable
-from ..runs.record import run_folders
+from ..models.endpoint import OPENAI_URL
+from ..models.steps import StepModel
+from ..models.vision import VisionModel
+from ..replay.templates import digest
 from ..runs.report import write_report
 from ..settings import load_settings
 from ..sync_api import BrowserOperator, GUIAgent
-from .pytest_plugin import FAILED, REPORT_PROPERTY
+from .pytest_plugin import FAILED, REPLAY_PROPERTY, REPORT_PROPERTY, VERDICTS
 
+T = TypeVar("T")
 _LAST_STEPS = 5
-_RECORDS = "browser-agent"
 
 
 class TaskFailed(RunFailed, AssertionError):
@@ -37,36 +44,82 @@ class TaskFailed(RunFailed, AssertionError):
 
 
 class AgentInTest(GUIAgent):
+    """Gives each call a recording of its own, and turns an unfinished task into a test failure."""
+
+    recordings: Iterator[Path]
+
     def run(self, task: str, **options: Unpack[RunOptions]) -> Result:
         __tracebackhide__ = True
         try:
-            return super().run(task, **options)
+            return super().run(task, **self._recorded(options))
         except RunFailed as failure:
             raise TaskFailed(failure.result) from None
+
+    def stream(self, task: str, **options: Unpack[RunOptions]) -> Iterator[Event]:
+        return super().stream(task, **self._recorded(options))
+
+    def extract(self, question: str, schema: type[T], **options: Unpack[QuestionOptions]) -> T:
+        __tracebackhide__ = True
+        return super().extract(question, schema, **self._recorded(options))
+
+    def expect(self, statement: str, **options: Unpack[QuestionOptions]) -> None:
+        __tracebackhide__ = True
+        super().expect(statement, **self._recorded(options))
+
+    def locate(self, description: str, **options: Unpack[QuestionOptions]) -> Locator:
+        __tracebackhide__ = True
+        return super().locate(description, **self._recorded(options))
+
+    def _recorded(self, options: Any) -> Any:
+        path = next(self.recordings)
+        # The built-in model costs nothing, so it needs no recording. One that a vision model made is still replayed.
+        return (
+            {"recording": path, **options} if path.exists() or not isinstance(self.core.model, StepModel) else options
+        )
 
 
 @contextlib.contextmanager
 def agent_for_test(
     request: pytest.FixtureRequest, page: Page, model: Model | None, given: dict[str, Any]
 ) -> Iterator[GUIAgent]:
-    settings = load_settings()
-    options: Any = {"planner": settings.make_planner(), **settings.agent_options(), **settings.page_options(), **given}
+    settings = load_settings(replay=request.config.getoption("agent_replay"))
+    in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
+    settings.replay = settings.replay or ("strict" if in_ci else "auto")
+    options: Any = {**settings.agent_options(), **settings.page_options(), **given}
     page_options = {name: options.pop(name) for name in PageOptions.__annotations__}
     output = Path(request.getfixturevalue("output_path"))
     page_options["downloads"] = page_options["downloads"] or output / "downloads"
+    if options["replay"] == "strict" and settings.model:  # it is never called, so it need not be set up here
+        model = model or VisionModel(settings.model, base_url=OPENAI_URL, api_key="", family="general")
+    elif "planner" not in options:
+        options["planner"] = settings.make_planner()
     with BrowserOperator(page, **page_options) as browser:
         browser.core.base_url = request.getfixturevalue("browser_context_args").get("base_url")
-        agent = AgentInTest(browser, model or settings.make_model(), **{"record": output / _RECORDS, **options})
+        agent = AgentInTest(browser, model or settings.make_model(), **{"record": output, **options})
+        agent.recordings = _recordings(request.node)
         agent.core.records.with_reports = "record" in options
         yield agent
-    _keep_if_failed(request, output / _RECORDS)
+    verdict = next((each for each in VERDICTS if agent.core.replays[each]), "")
+    request.node.user_properties.append((REPLAY_PROPERTY, [verdict, agent.usage.calls]))
+    if "record" not in options:
+        _keep_if_failed(request, [writer.folder for writer in agent.core.records.writers])
 
 
-def _keep_if_failed(request: pytest.FixtureRequest, records: Path) -> None:
-    if request.node.stash.get(FAILED, False):
-        for folder in run_folders(records):
+def _recordings(test: pytest.Item) -> Iterator[Path]:
+    name = re.sub(r"\[chromium\]$|(?<=\[)chromium-|-chromium(?=[\]-])", "", test.nodeid.partition("::")[2]).replace(
+        "::", "."
+    )
+    safe = re.sub(r"[^a-z0-9_.\[\]-]+", "_", name.lower())[:100]
+    # Tests whose names differ only in what a file name cannot hold must not share a file.
+    stem = safe if safe == name else f"{safe}-{digest(name)[:8]}"
+    return (test.path.parent / "recordings" / test.path.stem / f"{stem}-{call}.json" for call in itertools.count(1))
+
+
+def _keep_if_failed(request: pytest.FixtureRequest, folders: list[Path]) -> None:
+    for folder in filter(Path.exists, folders):
+        if request.node.stash.get(FAILED, False):
             request.node.user_properties.append((REPORT_PROPERTY, str(write_report(folder))))
-        return
-    shutil.rmtree(records, ignore_errors=True)
-    with contextlib.suppress(OSError):
-        records.parent.rmdir()
+        else:
+            shutil.rmtree(folder)
+            with contextlib.suppress(OSError):  # tests with similar names share an output folder
+                folder.parent.rmdir()

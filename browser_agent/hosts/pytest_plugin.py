@@ -16,6 +16,17 @@ if TYPE_CHECKING:
 
 FAILED = pytest.StashKey[bool]()
 REPORT_PROPERTY = "browser-agent report"
+REPLAY_PROPERTY = "browser-agent replay"
+VERDICTS = ("healed", "recorded", "replayed")
+"""A test counts as the first of these that any of its calls was."""
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("browser-agent").addoption(
+        "--agent-replay",
+        choices=("auto", "strict", "record", "off"),
+        help="auto replays, heals and records; strict only replays (the default when CI is set); record starts anew.",
+    )
 
 
 @pytest.fixture
@@ -82,16 +93,19 @@ def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
     reports = [
         each for group in terminalreporter.stats.values() for each in group if getattr(each, "when", "") == "teardown"
     ]
-    lines = [
-        f"Report of {each.nodeid}: {value}"
-        for each in reports
-        for name, value in each.user_properties
-        if name == REPORT_PROPERTY
-    ]
-    if lines:
-        terminalreporter.section("browser-agent")
-        for line in lines:
-            terminalreporter.line(line)
+    properties: list[tuple[str, str, Any]] = [(each.nodeid, *pair) for each in reports for pair in each.user_properties]
+    replays = {test: value for test, name, value in properties if name == REPLAY_PROPERTY}
+    if not replays:
+        return
+    verdicts = [verdict for verdict, _ in replays.values()]
+    counts = ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in ("replayed", "healed", "recorded"))
+    terminalreporter.section("browser-agent")
+    terminalreporter.line(f"{counts}; {sum(calls for _, calls in replays.values())} model calls")
+    for test in (test for test, (verdict, _) in replays.items() if verdict == "healed"):
+        terminalreporter.line(f"Healed {test}: review the change to its recording.", yellow=True)
+    for test, name, value in properties:
+        if name == REPORT_PROPERTY:
+            terminalreporter.line(f"Report of {test}: {value}")
 
 
 def _uses_agent(session: pytest.Session) -> bool:

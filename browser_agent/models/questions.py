@@ -65,6 +65,13 @@ class Examiner:
     def words(self) -> str:
         return fill(self.brief.task, self.brief.variables)
 
+    @property
+    def needs_no_model(self) -> bool:
+        """Whether the statement is only that the page shows, or does not show, some quoted text."""
+        return bool(
+            self.brief.reader and _QUOTED_STATEMENT.fullmatch(lift_quotes(" ".join(self.brief.task.split())).shape)
+        )
+
     def require_vision(self, what: str) -> VisionModel:
         if not isinstance(self.model, VisionModel):
             raise SettingsError(f"{what} needs a vision model. {HOW_TO_SET_A_MODEL}")
@@ -78,7 +85,7 @@ class Examiner:
 
     async def judge(self) -> tuple[bool, str]:
         statement = lift_quotes(" ".join(self.brief.task.split()))
-        if not isinstance(self.model, VisionModel) and (found := _QUOTED_STATEMENT.fullmatch(statement.shape)):
+        if self.needs_no_model and (found := _QUOTED_STATEMENT.fullmatch(statement.shape)):
             wanted = not any(found[name] for name in ("lacks", "none", "absent", "gone"))
             return await self._judge_text(fill(statement.part(found["text"]).text, self.brief.variables), wanted)
         model = self.require_vision("expect, beyond quoted text such as 'the page shows \"Saved\"',")

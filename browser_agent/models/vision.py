@@ -74,6 +74,8 @@ class VisionModel:
 
     def open_line(self, *, acting: bool = False) -> Line:
         """A connection of its own, for a run (`acting`) or for single questions."""
+        if self.endpoint.address == OPENAI_URL and not self.endpoint.api_key:  # not sooner: a replay needs none
+            raise SettingsError(f"{self.name} on OpenAI needs a key. Set OPENAI_API_KEY.")
         client = Client(self.endpoint)
         quirks = Quirks(self.max_images, self.max_tokens)
         if self.family.name == "gpt":
@@ -102,8 +104,6 @@ class VisionModel:
             raise SettingsError('OpenAI\'s computer tool works only with api="responses".')
         if not re.fullmatch("[!-~]*", self.endpoint.api_key or ""):
             raise SettingsError("The API key holds a space or a character that is not ASCII. Copy it again.")
-        if self.endpoint.address == OPENAI_URL and not self.endpoint.api_key:
-            raise SettingsError(f"{self.name} on OpenAI needs a key. Set OPENAI_API_KEY.")
 
 
 def _base_url(name: str, given: str | None) -> str:

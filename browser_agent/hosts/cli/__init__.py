@@ -10,7 +10,7 @@ import typer
 
 from ...core.errors import BrowserAgentError, SettingsError
 from ...settings import Settings
-from .flags import with_settings
+from .flags import variables_from, with_settings
 from .terminal import INTERRUPTED, NOT_FINISHED, WRONG_USAGE, complain, drive
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 Json = Annotated[bool, typer.Option("--json", envvar="BROWSER_AGENT_JSON", help="Print the result as JSON.")]
+Variables = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="A value for {{NAME}} in the task.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, envvar="BROWSER_AGENT_PORT", help="0 takes a free one.")]
 
 
@@ -29,9 +30,7 @@ Port = Annotated[int, typer.Option(min=0, max=65535, envvar="BROWSER_AGENT_PORT"
 def run(
     settings: Settings,
     task: Annotated[str, typer.Argument(help="What to do, in words.")],
-    var: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A value for {{NAME}} in the task.")
-    ] = None,
+    var: Variables = None,
     confirm: Annotated[
         bool, typer.Option("--confirm", envvar="BROWSER_AGENT_CONFIRM", help="Ask before each action.")
     ] = False,
@@ -44,7 +43,7 @@ def run(
 
 
 @app.command()
-@with_settings(without=("url", "secret", "file"))
+@with_settings(without=("url", "secret", "file", "recording", "replay"))
 def demo(settings: Settings, json: Json = False) -> None:
     """Buy a kettle on the bundled site, and check the order in the site's state."""
     from .demo import run_demo
@@ -89,6 +88,21 @@ def report(
     from .tools import make_report
 
     drive(make_report(settings, folder, share=share))
+
+
+@app.command()
+def export(
+    recording: Annotated[Path, typer.Argument(help="A recording of a run.")],
+    output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the test here. Default: stdout.")] = None,
+    url: Annotated[
+        str | None, typer.Option("--url", metavar="URL", help="The site's address. Default: pytest's --base-url.")
+    ] = None,
+    var: Variables = None,
+) -> None:
+    """Turn a recording into a Playwright test."""
+    from .tools import export_test
+
+    drive(export_test(recording, output, url, variables_from(var or [])))
 
 
 def main() -> None:

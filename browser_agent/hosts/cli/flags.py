@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Annotated, Any
 
 import typer
 
+from ...core.errors import SettingsError
 from ...settings import Settings, flag, load_settings
 
 Command = Callable[..., None]
@@ -52,3 +53,15 @@ def _parameters(groups: Collection[str]) -> list[inspect.Parameter]:
             )
         )
     return parameters
+
+
+def variables_from(pairs: Sequence[str]) -> dict[str, str]:
+    variables: dict[str, str] = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise SettingsError(f"Write --var as NAME=VALUE; {name!r} has no value.")
+        if name in variables:
+            raise SettingsError(f"The variable {name} is declared twice.")
+        variables[name] = value
+    return variables

@@ -15,17 +15,19 @@ from ...core.errors import RunFailed, SettingsError
 from ...core.placeholders import check_names, fill
 from ...core.targets import Target
 from ...models.steps import StepModel
+from ...models.steps.grammar import Step
 from ...runs.sharing import send_launch, send_utio
 from ...settings import Settings
 from ..session import make_agent, open_browser
+from .flags import variables_from
 from .terminal import ask, show_event, show_result
 from .tools import announce_utio
 
 
 async def run_task(settings: Settings, task: str, pairs: Sequence[str], *, confirm: bool, as_json: bool) -> int:
-    variables, secrets = _variables(pairs), settings.secrets()
+    variables, secrets = variables_from(pairs), settings.secrets()
     check_names(task, secrets, variables)
-    steps = StepModel.steps(task) if isinstance(settings.make_model(), StepModel) and not settings.planner else []
+    steps = _built_in_steps(settings, task)
     if confirm and not sys.stdin.isatty():
         raise SettingsError("--confirm needs a terminal to ask on.")
     url = settings.url
@@ -38,7 +40,9 @@ async def run_task(settings: Settings, task: str, pairs: Sequence[str], *, confi
     announce_utio(settings)
     async with open_browser(settings, url) as browser:
         agent = make_agent(settings, browser, secrets=secrets, variables=variables)
-        status = await run_and_show(agent, task, as_json=as_json, confirm=_confirm if confirm else None)
+        status = await run_and_show(
+            agent, task, as_json=as_json, confirm=_confirm if confirm else None, recording=settings.recording
+        )
     if settings.utio:  # only now is it known whether the task holds a password
         send_launch(settings.utio, settings.viewport or DEFAULT_VIEWPORT)
         send_utio(settings.utio, "sendInstruction", instruction=agent.redactor.for_output(task))
@@ -54,16 +58,14 @@ async def run_and_show(agent: GUIAgent, task: str, *, as_json: bool, **options: 
     return show_result(agent.redactor.for_output(result), as_json=as_json)
 
 
-def _variables(pairs: Sequence[str]) -> dict[str, str]:
-    variables: dict[str, str] = {}
-    for pair in pairs:
-        name, equals, value = pair.partition("=")
-        if not equals:
-            raise SettingsError(f"Write --var as NAME=VALUE; {name!r} has no value.")
-        if name in variables:
-            raise SettingsError(f"The variable {name} is declared twice.")
-        variables[name] = value
-    return variables
+def _built_in_steps(settings: Settings, task: str) -> list[Step]:
+    """Refuses a task that the built-in model cannot follow, before a browser is started."""
+    try:
+        return StepModel.steps(task) if isinstance(settings.make_model(), StepModel) and not settings.planner else []
+    except SettingsError:
+        if settings.recording and (settings.recording.exists() or settings.replay == "strict"):
+            return []
+        raise
 
 
 async def _start_page(task: str, variables: Mapping[str, str]) -> str:

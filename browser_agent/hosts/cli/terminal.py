@@ -57,6 +57,7 @@ def show_result(result: Result, *, as_json: bool) -> int:
         say(f"Downloaded {download.path}" if download.path else f"Download {download.name}: {download.note}")
     figures = f"{len(result.steps)} step{'s' * (len(result.steps) != 1)}, {result.seconds:.1f} s"
     figures += f", {result.usage.tokens} tokens" if result.usage.tokens else ""
+    figures += f", {result.replay}" if result.replay else ""
     if result.status == "finished":
         say(("Finished" + (" and verified" if result.verified else ""), "bold green"), f" ({figures}).")
     else:

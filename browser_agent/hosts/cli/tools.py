@@ -1,11 +1,13 @@
-"""`browser-agent doctor`, `login` and `report`."""
+"""`browser-agent doctor`, `login`, `report` and `export`."""
 
 from __future__ import annotations
 
 import asyncio
 import json
+from collections.abc import Mapping
 from pathlib import Path
 
+from ...core.addresses import origin_of, public_part
 from ...core.errors import RecordError, SettingsError
 from ...core.files import write_atomically
 from ...settings import Settings
@@ -82,9 +84,28 @@ async def make_report(settings: Settings, folder: Path, *, share: bool) -> int:
     return 0
 
 
-def announce_utio(settings: Settings) -> None:
-    from ...core.addresses import public_part
+async def export_test(path: Path, output: Path | None, url: str | None, variables: Mapping[str, str]) -> int:
+    from ...replay.export import export
+    from ...replay.recording import load
 
+    recording = load(path)
+    if recording is None or not recording.steps:
+        raise SettingsError(f"{path} {'has no steps to export' if recording else 'does not exist, or is empty'}.")
+    if url and not origin_of(url):
+        raise SettingsError("--url must start with http:// or https://.")
+    code = export(recording, path.stem, url and origin_of(url), variables)
+    if output is None:
+        print(code, end="")
+        return 0
+    try:
+        with output.open("x", encoding="utf-8") as file:
+            file.write(code)
+    except OSError as error:
+        raise RecordError.of(error, str(output)) from None
+    return 0
+
+
+def announce_utio(settings: Settings) -> None:
     if settings.utio:
         say(
             (f"UTIO is on: each task's text and your system's name are sent to {public_part(settings.utio)}.", "yellow")

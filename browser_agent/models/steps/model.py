@@ -111,7 +111,8 @@ class Following(Program):
             yield actions.AnswerDialog(accept=True)  # an alert offers no choice
         special = {
             "type": self._type, "set": self._type, "choose": self._choose, "pick": self._pick, "tick": self._tick,
-            "untick": self._tick, "press": self._press, "click": self._click,
+            "untick": self._tick, "press": self._press, "click": self._click, "expand": self._expand,
+            "collapse": self._expand,
         }  # fmt: skip
         if step.verb in special:
             async for action in special[step.verb](step):
@@ -241,10 +242,14 @@ class Following(Program):
 
     async def _tick(self, step: Step) -> AsyncIterator[Action]:
         box, wanted = await self._find(step.target, TICKABLE), step.verb == "tick"
-        if box.checked != wanted:
-            yield actions.Click(at=box.target)
-            if self.outcomes[0].effect.checked is (not wanted):
-                raise TargetError(f"{box.target} did not change")
+        yield actions.Click(at=box.target, to_be_checked=wanted)  # even if it is so already, for a recording
+        if self.outcomes[0].effect.checked is (not wanted):
+            raise TargetError(f"{box.target} did not change")
+
+    async def _expand(self, step: Step) -> AsyncIterator[Action]:
+        section = await self._find(step.target, CLICKABLE)
+        if section.expanded is not (step.verb == "expand"):
+            yield actions.Click(at=section.target)
 
     async def _press(self, step: Step) -> AsyncIterator[Action]:
         if step.target:

@@ -1,0 +1,1 @@
+"""Run each from the repository's root, as in `.venv/bin/python -m benchmarks.step_time`."""

@@ -1,0 +1,205 @@
+"""A recording as a plain Playwright test. Every text from a page or a task is written as a string literal."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ..browser.formats import FORMATS, as_value
+from ..browser.locators import Wording, recipe
+from ..core import actions
+from ..core.keys import PRIMARY, key_names
+from ..core.placeholders import PLACEHOLDER
+from ..core.targets import Target
+from .recording import RecordedStep, Recording
+from .templates import path_expression
+
+_CALLS = {
+    "click": "click(",
+    "double_click": "dblclick(",
+    "hover": "hover(",
+    "right_click": 'click(button="right", ',
+    "middle_click": 'click(button="middle", ',
+}
+_HISTORY = {"back": "go_back", "forward": "go_forward", "reload": "reload"}
+
+
+def export(recording: Recording, name: str, url: str | None, values: Mapping[str, str]) -> str:
+    """Addresses are relative to `url`, or else to pytest's --base-url. Values not given come from the environment."""
+    writer = _Writer(url, values)
+    body = [f"page.goto({writer.address(recording.start)})"] if recording.start else []
+    for index, step in enumerate(recording.steps):
+        body += writer.step(step, recording.steps[index + 1 :])
+    code = "".join(f"    {line}\n" for line in [literal(recording.task), *body])
+    imports = "".join(f"import {module}\n" for module in ("os", "re") if module in writer.modules)
+    names = "Page, expect" if "expect" in writer.modules else "Page"
+    function = re.sub(r"\W+", "_", name, flags=re.ASCII).strip("_").removeprefix("test_") or "recording"
+    head = f"{imports}\nfrom playwright.sync_api import {names}\n".lstrip()
+    return f"{head}\n\ndef test_{function}(page: Page) -> None:\n{code}"
+
+
+def literal(value: Any) -> str:
+    if isinstance(value, str):
+        return (
+            '"'
+            + "".join(
+                f"\\{char}" if char in '"\\' else char if char.isprintable() else ascii(char)[1:-1] for char in value
+            )
+            + '"'
+        )
+    return repr(value)
+
+
+class _Writer:
+    def __init__(self, url: str | None, values: Mapping[str, str]) -> None:
+        self.modules: set[str] = set()
+        self._url = url
+        self._values = values
+
+    def step(self, step: RecordedStep, later: tuple[RecordedStep, ...]) -> list[str]:
+        lines = list(self._action(step))
+        expected = step.expect
+        if expected.tab == "opened" and not isinstance(step.action, actions.NewTab):
+            lines = [*_within("page.context.expect_page() as opened", lines), "page = opened.value"]
+        elif expected.tab == "closed":
+            waiting = [] if isinstance(step.action, actions.CloseTab) else _within('page.expect_event("close")', lines)
+            lines = [*(waiting or lines), "page = page.context.pages[-1]"]
+        if expected.download:
+            lines = _within("page.expect_download()", lines)
+        if expected.dialog is not None and not isinstance(step.action, actions.AnswerDialog):
+            lines = [*self._dialog_answers(later), *lines]
+        if step.optional and isinstance(target := actions.place_of(step.action), Target):
+            return [f"if {self.locator(target)}.is_visible():", *(f"    {line}" for line in lines)]
+        return [*lines, *self._checks(step)]
+
+    def _action(self, step: RecordedStep) -> Iterator[str]:
+        action, place = step.action, actions.place_of(step.action)
+        target = place if isinstance(place, Target) else step.focus
+        on = self.locator(target) if target else ""
+        match action:
+            case actions.Click() if step.expect.checked is not None and target and target.role != "button":
+                yield f"{on}.{'check' if step.expect.checked else 'uncheck'}()"
+            case (
+                actions.Click() | actions.DoubleClick() | actions.RightClick() | actions.MiddleClick() | actions.Hover()
+            ):
+                assert target
+                if isinstance(action, actions.Hover):  # a menu that opens on hover closes if the page scrolls later
+                    yield f"""{on}.evaluate("element => element.scrollIntoView({{block: 'center'}})")"""
+                yield from _measured(on, target, "box")
+                yield f"{on}.{(_CALLS[action.kind] + _position(target, 'position', 'box')).removesuffix(', ')})"
+            case actions.Drag(at=Target() as start, to=Target() as end):
+                yield from (*_measured(on, start, "box"), *_measured(self.locator(end), end, "end"))
+                positions = _position(start, "source_position", "box") + _position(end, "target_position", "end")
+                yield f"{on}.drag_to({self.locator(end)}, {positions}steps=10)"
+            case actions.Type():
+                yield from self._typing(action, step, on)
+            case actions.Select():
+                yield f"{on}.select_option(label={self.text(action.option)})"
+            case actions.Upload():
+                files = f"[{', '.join(map(self.text, action.files))}]"
+                if on:
+                    yield from (
+                        *_within("page.expect_file_chooser() as chooser", [f"{on}.click()"]),
+                        f"chooser.value.set_files({files})",
+                    )
+            case actions.Hotkey():
+                yield f"{on or 'page.keyboard'}.press({literal('+'.join(_keys(action.keys)))})"
+            case actions.KeyDown() | actions.KeyUp():
+                yield from (
+                    f"page.keyboard.{action.kind.removeprefix('key_')}({literal(key)})" for key in _keys(action.keys)
+                )
+            case actions.Scroll():
+                distance = (action.pixels or 500) * (1 if action.direction in ("down", "right") else -1)
+                yield from [f"{on}.hover()"] * bool(on)
+                yield f"page.mouse.wheel{(0, distance) if action.direction in ('up', 'down') else (distance, 0)}"
+            case actions.Navigate() | actions.NewTab():
+                yield from ["page = page.context.new_page()"] * isinstance(action, actions.NewTab)
+                yield from [f"page.goto({self.address(action.url)})"] if action.url else []
+            case actions.SwitchTab():
+                yield f"page = page.context.pages[{action.number - 1}]"
+            case actions.CloseTab():
+                yield "page.close()"
+            case actions.Back() | actions.Forward() | actions.Reload():
+                yield f"page.{_HISTORY[action.kind]}()"
+
+    def _typing(self, action: actions.Type, step: RecordedStep, on: str) -> Iterator[str]:
+        text = self.text(action.text.removesuffix("\n"))
+        if not on:
+            yield f"page.keyboard.type({text})"
+        elif step.expect.field in FORMATS or getattr(action.at, "role", "") == "slider":
+            yield f"{on}.fill({self.text(as_value(step.expect.field, action.text))})"
+        elif action.replace and (step.expect.verbatim or step.expect.field == "password"):
+            yield f"{on}.fill({text})"
+        else:
+            yield from [f"{on}.clear()"] * action.replace
+            yield f"{on}.press_sequentially({text})"
+        yield from ['page.keyboard.press("Enter")'] * action.text.endswith("\n")
+
+    def _dialog_answers(self, later: tuple[RecordedStep, ...]) -> list[str]:
+        answers = []
+        for step in later:
+            if not isinstance(step.action, actions.AnswerDialog):
+                break
+            text = self.text(step.action.text) if step.action.text is not None else ""
+            answers.append(f"lambda dialog: dialog.{f'accept({text})' if step.action.accept else 'dismiss()'}")
+        # Each answer registers the next, since listeners that were added together would all get the first dialog.
+        chained = answers.pop() if answers else ""
+        while answers:
+            chained = (
+                f'lambda dialog: (page.once("dialog", {chained}), {answers.pop().removeprefix("lambda dialog: ")})'
+            )
+        return [f'page.once("dialog", {chained})'] if chained else []
+
+    def _checks(self, step: RecordedStep) -> Iterator[str]:
+        expected = step.expect
+        place = actions.place_of(step.action)
+        if expected.url and expected.url != "blank":
+            self.modules |= {"re", "expect"}
+            yield f"expect(page).to_have_url(re.compile({literal(path_expression(expected.url) + '([?#;].*)?$')}))"
+        # A step in a frame may show its effect in the frame or in the page, and a locator looks in one only.
+        framed = isinstance(place, Target) and place.frame
+        for pattern in () if framed else (*expected.appears, *expected.shows):
+            if words := max(re.split(r"#[\w,.]*|\s(?=#)", pattern), key=len).strip(" (:$€£"):
+                self.modules.add("expect")
+                yield f"expect(page.get_by_text({self.text(words)}).filter(visible=True).first).to_be_visible()"
+
+    def locator(self, target: Target) -> str:
+        return recipe(target).code(lambda value: self.text(value) if isinstance(value, Wording) else literal(value))
+
+    def address(self, url: str) -> str:
+        path = re.sub(r"^<site \d+>", "", url) or "/"
+        return self.text(self._url.rstrip("/") + path if self._url and path.startswith("/") else path)
+
+    def text(self, template: str) -> str:
+        parts: list[str] = []
+        plain, position = "", 0
+        for found in PLACEHOLDER.finditer(template):
+            plain, position = plain + template[position : found.start()], found.end()
+            if found[1] is None or found[1] in self._values:
+                plain += self._values[found[1]] if found[1] else "{{"
+            else:
+                self.modules.add("os")
+                parts, plain = [*parts, *[literal(plain)] * bool(plain), f"os.environ[{literal(found[1])}]"], ""
+        plain += template[position:]
+        return " + ".join([*parts, *[literal(plain)] * bool(plain or not parts)])
+
+
+def _within(context: str, lines: list[str]) -> list[str]:
+    return [f"with {context}:", *(f"    {line}" for line in lines)]
+
+
+def _measured(locator: str, target: Target, name: str) -> list[str]:
+    return [f"{name} = {locator}.bounding_box()"] if target.offset else []
+
+
+def _position(target: Target, keyword: str, box: str) -> str:
+    if not target.offset:
+        return ""
+    return (
+        f'{keyword}={{"x": {box}["width"] * {target.offset[0]:.4f}, "y": {box}["height"] * {target.offset[1]:.4f}}}, '
+    )
+
+
+def _keys(words: tuple[str, ...]) -> list[str]:
+    return ["ControlOrMeta" if key == PRIMARY else key for key in key_names(words)]

@@ -1,0 +1,168 @@
+"""Keeps a recording free of one run's values: variables, hosts, dates and generated numbers."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from urllib.parse import unquote, urlsplit
+
+from ..core.placeholders import PLACEHOLDER, escape, fill, names_in, placeholder
+from ..core.targets import Target
+from ..core.text import MOMENT, fold, mentions, whole_words
+
+_ORIGIN = re.compile(r"https?://[\w.\-\[\]:]*[\w\]]", re.IGNORECASE)
+_NUMBER = re.compile(r"#?[A-Za-z\d_-]*\d(?:[A-Za-z\d_-]|[.,](?=\d))*")
+_SHORTEST_INSIDE_TEXT = 3
+
+
+class NotRecordable(Exception):
+    """The message says why, and what to change."""
+
+
+def digest(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
+
+
+class Values:
+    """A run's variables, and the sites that its task names."""
+
+    def __init__(self, task: str, variables: Mapping[str, str], secrets: Sequence[str] = ()) -> None:
+        self.variables = dict(variables)
+        self.used = {name: variables[name] for name in names_in(task) if name in variables}
+        self._secrets = secrets
+        self._sites = {
+            origin: f"<site {number}>" for number, origin in enumerate(dict.fromkeys(_ORIGIN.findall(task)), 1)
+        }
+        self._own_words = PLACEHOLDER.sub(" ", task)
+        self.task = self.without_sites(task).strip()
+
+    def without_sites(self, text: str) -> str:
+        return _ORIGIN.sub(lambda found: self._sites.get(found[0], found[0]), text)
+
+    def with_sites(self, text: str) -> str:
+        for origin, name in self._sites.items():
+            text = text.replace(name, origin)
+        return text
+
+    def lift(self, text: str, *, from_page: bool = True) -> str:
+        """`text` with placeholders for the values in it. A page's own braces are escaped; a model's are already."""
+        if from_page:
+            text = escape(text)
+            for name in self._secrets:  # put there by the redactor
+                text = text.replace("\\" + placeholder(name), placeholder(name))
+        if mentions(self._own_words, text):  # the task says it in so many words
+            return text
+        candidates = {name: value for name, value in self.used.items() if value.strip()}
+        same = fold if from_page else str
+        if whole := [name for name, value in candidates.items() if same(value) == same(text.rstrip("\n"))]:
+            return self._one_of(whole) + text[len(text.rstrip("\n")) :]
+        inside = sorted(
+            (value for value in candidates.values() if len(value) >= _SHORTEST_INSIDE_TEXT), key=len, reverse=True
+        )
+        if not inside:
+            return text
+
+        def replace(found: re.Match[str]) -> str:
+            names = [name for name, value in candidates.items() if same(value) == same(found[0])]
+            return self._one_of(names) if names else found[0]
+
+        return re.sub(
+            "|".join([PLACEHOLDER.pattern, *(whole_words(value).pattern for value in inside)]),
+            replace,
+            text,
+            flags=re.I,
+        )
+
+    def lift_target(self, target: Target) -> Target:
+        within = tuple(map(self.lift, target.within))
+        name = self.lift(target.name)
+        # Whatever else identified this value's row will not hold for another value's.
+        varying = tuple(text for text in within if self.varies(text))
+        update: dict[str, object] = {
+            "name": name,
+            "within": varying or (() if self.varies(name) else within),
+            "ref": None,
+        }
+        if varying or self.varies(name):
+            update |= {
+                "key": target.key if not name else "",
+                "found_by": "" if "css=" in target.found_by else target.found_by,
+            }
+        return target.model_copy(update=update)
+
+    def fill(self, text: str) -> str:
+        return fill(text, self.variables)
+
+    def fill_target(self, target: Target) -> Target:
+        return target.model_copy(
+            update={"name": self.fill(target.name), "within": tuple(map(self.fill, target.within)), "lasting": True}
+        )
+
+    def varies(self, template: str) -> bool:
+        return any(name in self.variables for name in names_in(template))
+
+    def line_pattern(self, line: str) -> str:
+        """A page's line, with placeholders for values and `#` for dates and numbers."""
+        try:
+            template = self.lift(line[:200])
+        except NotRecordable:
+            return ""
+        parts = re.split(r"(\{\{[^{}]*\}\})", template)
+        return "".join(part if index % 2 else _without_numbers(part) for index, part in enumerate(parts))
+
+    def fits_line(self, pattern: str, line: str) -> bool:
+        wanted, found = (_comparable(text) for text in (self.fill(pattern), line[:200]))
+        return wanted == found or (self.varies(pattern) and mentions(found, wanted))
+
+    def shows(self, pattern: str, text: str) -> bool:
+        if "#" not in pattern or re.search(r"\d", PLACEHOLDER.sub("", pattern)):  # the user's own words are exact
+            return mentions(text, self.fill(pattern))
+        return mentions(_comparable(text), _comparable(self.fill(pattern)))
+
+    def path_pattern(self, url: str, *, last_varies: bool) -> str:
+        slugs = [slug for value in self.used.values() if len(slug := _letters(value)) >= _SHORTEST_INSIDE_TEXT]
+        parts = path_of(url).split("/")
+        for index, part in enumerate(parts):
+            if (
+                re.search(r"\d|\{\{", part)
+                or any(slug in _letters(part) for slug in slugs)
+                or (last_varies and index == len(parts) - 1)
+            ):
+                parts[index] = "*"
+        return "/".join(parts)
+
+    @staticmethod
+    def _one_of(names: Sequence[str]) -> str:
+        if len(names) > 1:
+            raise NotRecordable(f"{' and '.join(names)} have the same value, so it cannot be told which a step used")
+        return placeholder(names[0])
+
+
+def path_of(url: str) -> str:
+    """With the route of an app that keeps it after the #."""
+    parts = urlsplit(url)
+    route = "#" + parts.fragment.partition("?")[0] if parts.fragment.startswith(("/", "!")) else ""
+    return unquote(parts.path.partition(";")[0] + route) or "/"
+
+
+def path_expression(pattern: str) -> str:
+    return "/".join("[^/?#]*" if part == "*" else re.escape(part) for part in pattern.split("/"))
+
+
+def _without_numbers(text: str) -> str:
+    return _NUMBER.sub("#", MOMENT.sub("#", text))
+
+
+def _comparable(text: str) -> str:
+    text = re.sub(r"#(?:[\s,:/-]*#)+", "#", _without_numbers(fold(text)))
+    return re.sub(r"(# \w+?)s\b", r"\1", text)  # "1 item", "2 items"
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", fold(text))
+
+
+def same_value(one: str, other: str) -> bool:
+    """Apart from what an input mask adds."""
+    return one == other or _letters(one) == _letters(other) != ""

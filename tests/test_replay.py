@@ -1,0 +1,377 @@
+import json
+from pathlib import Path
+
+import pytest
+from support.endpoint import FINISHED
+from support.eyes import at, centre, click_red
+from support.web import Web
+
+from browser_agent import (
+    BrowserOperator,
+    GUIAgent,
+    ModelError,
+    RunFailed,
+    ScriptedModel,
+    SettingsError,
+    StepModel,
+    Target,
+)
+from browser_agent.core.actions import CallUser, Click, Finished, GiveUp, Hotkey, Scroll, Type, Wait
+from browser_agent.replay import player, session
+
+FILE = Path("flow.json")
+SCRIPT = "<p id=note role=status></p><script>const act = what => { report(what); note.textContent = `Removed ${what} as job ${Math.random()}` }</script>"
+
+
+def table(*names, button="Remove", cell="td"):
+    rows = "".join(
+        f"<tr><td>{at + 1}<{cell}>{name}<td>2026-0{at + 1}-01<td><button onclick=\"act('{name}')\">{button}</button>"
+        for at, name in enumerate(names)
+    )
+    return f"<table><tbody>{rows}</table>{SCRIPT}"
+
+
+def cards(*names):
+    return (
+        "<div>"
+        + "".join(
+            f"<div class=c{len(names)}><span>{name}</span><div><button onclick=\"act('{name}')\">Remove</button></div></div>"
+            for name in names
+        )
+        + f"</div>{SCRIPT}"
+    )
+
+
+@pytest.fixture(autouse=True)
+def little_patience(monkeypatch):
+    monkeypatch.setattr(player, "TARGET_SECONDS", 0.3)
+    monkeypatch.setattr(player, "EFFECT_SECONDS", 0.3)
+    monkeypatch.setattr(session, "_PAGE_SECONDS", 0)
+
+
+@pytest.fixture
+def record(show, play, page, web):
+    """Records a model that points at pixels."""
+
+    def record(html, *moves, **options):
+        show(html)
+        aimed = [Click(at=centre(page.locator(move))) if isinstance(move, str) else move for move in moves]
+        result = play(*aimed, recording=FILE, **options).result
+        web.reports.clear()
+        return result
+
+    return record
+
+
+@pytest.fixture
+def replay(show, operator):
+    def replay(html, model=None, **options):
+        show(html)
+        return GUIAgent(operator, model or StepModel()).run("Do it.", recording=FILE, **options)
+
+    return replay
+
+
+KETTLE = "tr:has-text('Kettle') button"
+LATE = "<script>const all = [...document.querySelectorAll('table')]; all[0].remove(); setTimeout(() => document.body.prepend(all[0]), 700)</script>"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        table("Teapot", "Kettle", "Mug"),
+        table("Kettle Pro", "Toaster", "Mug", "Travel Kettle", "Kettle"),
+        table("Kettle"),
+        table("Mug", "Kettle")
+        .replace("<button", "<div class=x9f><span><button id=b81 class=k2")
+        .replace("</button>", "</button></span></div>"),
+        "<div style='height:3000px'></div>" + table("Mug", "Kettle"),
+        cards("Kettle", "Mug"),
+        table("Mug", "Kettle") + LATE,
+    ],
+    ids=["reordered", "rows inserted", "alone", "classes and wrappers", "below the fold", "as cards", "late"],
+)
+def test_a_target_is_found_again_by_what_it_is(record, replay, web, monkeypatch, html):
+    monkeypatch.setattr(player, "TARGET_SECONDS", 10)
+    assert record(table("Mug", "Teapot", "Kettle"), KETTLE).replay == "recorded"
+    assert replay(html).replay == "replayed"
+    assert web.heard("Kettle")
+
+
+@pytest.mark.parametrize(
+    "recorded_on", [table("Mug", "Kettle"), table("Kettle"), cards("Kettle")], ids=["among twins", "alone", "lone card"]
+)
+@pytest.mark.parametrize(
+    "html",
+    [
+        table("Mug"),
+        cards("Mug"),
+        table("Mug", "Kettle Pro"),
+        table("Kettle", "Kettle"),
+        table("Kettle", button="Remove all"),
+        table("Mug", "Kettle").replace("<button onclick=\"act('Kettle')\">Remove</button>", ""),
+        table("Kettle") + "<div style='position:fixed;inset:0' onclick='act(0)'></div>",
+        table("Kettle").replace("<button", "<button disabled"),
+    ],
+    ids=["row gone", "card gone", "similar row", "ambiguous", "similar button", "button gone", "covered", "disabled"],
+)
+def test_a_doubtful_target_is_never_acted_on(record, replay, web, recorded_on, html):
+    record(recorded_on, "button >> nth=-1")
+    with pytest.raises(
+        RunFailed, match=r'Step 1 of the recording \(click at button "Remove" in "Kettle"\) found no target'
+    ):
+        replay(html)
+    assert web.reports == []
+
+
+def test_the_file_is_small_and_holds_nothing_of_this_run(record, new_context):
+    record(table("Mug", "Kettle"), KETTLE)
+    assert json.loads(FILE.read_text()) == {
+        "format": "browser-agent recording",
+        "version": 1,
+        "task": "Do it.",
+        "start": "/",
+        "steps": [
+            {
+                "action": {
+                    "kind": "click",
+                    "at": {"role": "button", "name": "Remove", "within": ["Kettle"], "container": "row"},
+                },
+                "expect": {"appears": ["Removed Kettle as job #"]},
+            }
+        ],
+    }
+
+
+def test_a_recording_does_not_depend_on_host_viewport_or_scale(steps, web, new_context):
+    web.pages["/list"] = table("Mug", "Kettle")
+    task = "go to {}/list; click Remove in the row with Kettle"
+    steps(task.format(web.url), recording=FILE)
+    page = new_context(viewport={"width": 400, "height": 300}, device_scale_factor=2).new_page()
+    with Web() as other, BrowserOperator(page) as browser:
+        other.pages = web.pages
+        assert GUIAgent(browser).run(task.format(other.other), recording=FILE, replay="strict").replay == "replayed"
+        assert other.heard("Kettle") and "127.0.0.1" not in FILE.read_text()
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("act('Kettle')", "", '"Removed Kettle as job #" to appear; found: nothing happened'),
+        ("act('Kettle')", "note.textContent = 'Payment failed'", '"Payment failed" appeared'),
+        ("location = '/orders/123'", "location = '/error'", "to arrive at /orders/*"),
+        ("report(1)", "", "a request to be sent"),
+        ("document.body.className = 'dark'", "", "the page to change"),
+        ("act('Kettle')", "confirm('Pay twice?')", "no dialog"),
+    ],
+)
+def test_a_step_with_another_effect_fails_and_is_never_healed(record, replay, before, after, expected):
+    html = '<button onclick="{}">Pay</button>{}<p id=clock></p><script>setInterval(() => clock.textContent = Date.now(), 20)</script>'
+    record(html.format(before, SCRIPT), "button")
+    written, healer = FILE.read_text(), ScriptedModel([])
+    with pytest.raises(RunFailed) as failure:
+        replay(html.format(after, SCRIPT), healer)
+    assert expected in failure.value.result.reason
+    assert (healer.seen, FILE.read_text()) == ([], written)
+
+
+def test_a_model_heals_knowing_what_was_done_and_the_file_is_rewritten(record, replay, web):
+    record(table("Mug", "Kettle"), "tr:has-text('Mug') button", KETTLE)
+    changed = table("Mug") + "<button onclick=\"act('Kettle')\">Discard kettle</button>"
+    for strict_or_failing in ({"replay": "strict", "model": ScriptedModel([])}, {"model": ScriptedModel([GiveUp()])}):
+        with pytest.raises(RunFailed):
+            replay(changed, **strict_or_failing)
+        assert "Discard" not in FILE.read_text()
+    healer = ScriptedModel([Click(at=Target(role="button", name="Discard kettle"))])
+    result = replay(changed, healer)
+    assert (result.replay, result.notices[0].startswith("Healing: Step 2"), "rewritten" in result.notices[1]) == (
+        "healed",
+        True,
+        True,
+    )
+    assert '"Mug" (done' in healer.briefs[0].earlier[0] and healer.seen[0].screenshot
+    assert web.heard("Mug", "Mug", "Mug", "Kettle")
+    web.reports.clear()
+    assert replay(changed).replay == "replayed" and web.heard("Mug", "Kettle")
+
+
+BANNER = "<div id=banner style='position:fixed;inset:0;background:#fff'>We use cookies <button onclick='banner.remove()'>Fine</button></div>"
+
+
+def test_a_banner_that_is_no_longer_shown_needs_no_model(record, replay, web):
+    record(table("Kettle") + BANNER, "#banner button", Click(at=Target(role="button", name="Remove")))
+    assert [replay(table("Kettle") + banner).replay for banner in ("", BANNER)] == ["replayed"] * 2
+    assert web.heard("Kettle", "Kettle")
+
+
+def test_a_row_that_vanishes_is_no_banner(record, replay):
+    record("<ul><li>Ticket A <button onclick='parentNode.remove()'>Close</button></ul>", "button")
+    with pytest.raises(RunFailed, match="found no target"):
+        replay("<ul></ul>")
+
+
+def test_misses_and_retries_are_left_out_and_typing_becomes_one_step(record, replay, page):
+    html = (
+        "<input aria-label=Name value=old><button onclick='window.armed && act(1); armed = true'>Save</button><div style='height:2000px'></div>"
+        + SCRIPT
+    )
+    record(
+        html,
+        Click(at=at(900, 500)),
+        Scroll(direction="down"),
+        Scroll(direction="up"),
+        "input",
+        Hotkey(keys=["ctrl", "a"]),
+        Type(text="Ada"),
+        "button",
+        "button",
+    )
+    assert [step["action"]["kind"] for step in json.loads(FILE.read_text())["steps"]] == ["type", "click"]
+    replay(html + "<script>armed = true</script>")
+    assert page.input_value("input") == "Ada"
+
+
+def test_a_key_goes_only_to_the_field_that_had_the_focus(record, replay, web):
+    html = "<input aria-label=Search {}><input aria-label=Pay {}><script>onkeydown = e => report(e.target.ariaLabel)</script>"
+    record(html.format("autofocus", ""), Wait(seconds=0.1), Hotkey(keys=["enter"]))
+    with pytest.raises(RunFailed, match="does not have the focus"):
+        replay(html.format("", "autofocus"))
+    assert web.reports == []
+
+
+def test_a_box_that_is_ticked_already_is_not_unticked(record, replay, page):
+    record("<label><input type=checkbox>Agree</label>", "input")
+    replay("<label><input type=checkbox checked>Agree</label>")
+    assert page.is_checked("input")
+
+
+def test_a_late_result_that_the_model_waited_for_is_waited_for(record, replay, page):
+    html = "<button onclick=\"note.textContent = 'Working'; setTimeout(() => note.textContent = 'Ready', 1200)\">Go</button><p id=note></p>"
+    record(html, "button", Wait())
+    replay(html)
+    assert page.inner_text("#note") == "Ready"
+
+
+CANVAS = """<canvas id=c width=400 height=200 style='margin-top:%dpx' onclick="report(event.offsetX < 100)"></canvas><script>
+const pen = c.getContext('2d'); pen.fillStyle = '#f00'; pen.fillRect(%d, 40, 60, 30); pen.fillStyle = '#0a0'; pen.fillRect(%d, 40, 60, 30)</script>"""
+
+
+def test_a_target_on_a_canvas_is_checked_by_its_pixels(record, replay, web):
+    record(CANVAS % (0, 20, 220), click_red)
+    replay(CANVAS % (900, 20, 220))
+    assert web.heard("true")
+    with pytest.raises(RunFailed, match="looks different"):
+        replay(CANVAS % (0, 220, 20))
+
+
+def test_one_recording_serves_many_values(show, operator, page, web):
+    html = "<input aria-label=Reason>" + table("Mug", "Kettle", "Teapot")
+    task = "Remove {{item}} and give the reason {{why}}."
+    show(html)
+    model = ScriptedModel(
+        [Click(at=centre(page.locator("input"))), Type(text="it is broken"), Click(at=centre(page.locator(KETTLE)))]
+    )
+    GUIAgent(operator, model).run(task, variables={"item": "Kettle", "why": "broken"}, recording=FILE)
+    show(html)
+    result = GUIAgent(operator).run(task, variables={"item": "Teapot", "why": "007 {{item}}"}, recording=FILE)
+    assert (result.replay, page.input_value("input"), "Kettle" in FILE.read_text()) == (
+        "replayed",
+        "it is 007 {{item}}",
+        False,
+    )
+    assert web.heard("Kettle", "Teapot")
+
+
+def test_a_variable_that_no_step_shows_ties_the_recording_to_its_value(show, operator, page):
+    show(table("Mug", "Kettle"))
+    GUIAgent(operator, ScriptedModel([Click(at=centre(page.locator(KETTLE)))])).run(
+        "Remove what {{does}}.", variables={"does": "boils"}, recording=FILE
+    )
+    with pytest.raises(RunFailed, match="other values"):
+        GUIAgent(operator).run(
+            "Remove what {{does}}.", variables={"does": "holds tea"}, recording=FILE, replay="strict"
+        )
+
+
+def test_a_declared_secret_is_replayed_and_an_undeclared_password_is_not_recorded(show, steps, page):
+    html = "<input type=password aria-label=Key>"
+    show(html)
+    result = steps('type "hunter-two" into Key', recording=FILE)
+    assert (FILE.exists(), result.replay, "--secret PASSWORD" in result.notices[0]) == (False, None, True)
+    for value in ("first-value", "second-value"):
+        show(html)
+        result = steps('type "{{KEY}}" into Key', secrets={"KEY": value}, recording=FILE)
+    assert (result.replay, page.input_value("input"), "-value" in FILE.read_text()) == (
+        "replayed",
+        "second-value",
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("html", "moves", "options"),
+    [
+        (table("Kettle"), ["button", GiveUp()], {}),
+        (table("Kettle"), ["button"], {"verify": lambda page: False}),
+        (table("Kettle"), [CallUser()], {"on_question": lambda _: "123"}),
+        (table("Kettle", "Kettle").replace("2026-02", "2026-01"), ["button >> nth=1"], {}),
+    ],
+    ids=["unfinished", "rejected", "asked a person", "identical twins"],
+)
+def test_what_could_not_be_replayed_is_not_saved(record, html, moves, options):
+    assert (record(html, *moves, **options).replay, FILE.exists()) == (None, False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"name": "my settings"}',
+        '<<<<<<< HEAD\n{"format": "browser-agent recording"}',
+        '{"format": "browser-agent recording", "version": 2}',
+    ],
+)
+def test_a_file_that_cannot_be_replayed_is_not_overwritten(record, text):
+    FILE.write_text(text)
+    with pytest.raises(SettingsError, match=r"flow\.json"):
+        record(table("Kettle"), "button")
+    assert FILE.read_text() == text
+
+
+def test_a_recorded_answer_is_given_only_for_the_same_page(record, replay):
+    record("<p>Total: 29", Finished(answer="29"))
+    assert replay("<div class=new><p>Total: 29</div>").answer == "29"
+    result = replay("<p>Total: 31")
+    assert (result.status, result.answer, "not given" in result.notices[0]) == ("finished", None, True)
+
+
+@pytest.mark.parametrize("change", ["<p>Total: 31", "<p style='color:red'>Total: 29", "<p>Total: 29<input value=x>"])
+def test_a_recorded_value_or_verdict_is_reused_only_for_the_same_page(show, operator, endpoint, change):
+    def ask(agent, **options):
+        agent.expect("the total is odd", recording="expect.json", **options)
+        return agent.extract("the total", int, recording="extract.json", **options), agent.run(
+            "Total?", output=int, recording=FILE, **options
+        ).answer
+
+    seeing, blind = GUIAgent(operator, endpoint.model()), GUIAgent(operator)
+    true = '{"reason": "It is.", "verdict": "true"}'
+    show("<p>Total: 29")
+    endpoint.replies = [true, '{"value": 29}', FINISHED, '{"value": 29}']
+    assert ask(seeing) == ask(blind) == ask(seeing) == (29, 29)
+    assert len(endpoint.requests) == 4
+    show(change)
+    for agent, options in ((blind, {}), (seeing, {"replay": "strict"})):
+        with pytest.raises(ModelError, match="not reused"):
+            ask(agent, **options)
+        with pytest.raises(RunFailed, match="not reused"):
+            agent.run("Total?", output=int, recording=FILE, **options)
+    endpoint.replies = [true, '{"value": 31}', '{"value": 31}']
+    assert ask(seeing) == (31, 31)
+
+
+def test_a_recorded_locate_needs_no_model(show, operator, endpoint, page):
+    show(table("Mug", "Kettle"))
+    point = centre(page.locator(KETTLE))
+    endpoint.replies = [f"Action: click(start_box='({point.x * 1288:.0f},{point.y * 728:.0f})')"]
+    GUIAgent(operator, endpoint.model()).locate("what removes the boiler", recording=FILE)
+    show(table("Kettle", "Mug"))
+    assert "Kettle" in GUIAgent(operator).locate("what removes the boiler", recording=FILE).get_attribute("onclick")
