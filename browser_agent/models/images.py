@@ -51,9 +51,13 @@ def size_to_send(size: Size, *, in_pixels: bool, longest: int, shortest: int | N
 def prepare(screenshot: Screenshot, size: Size, quality: int | None = None) -> SentImage:
     data = screenshot.data
     if quality or size != (screenshot.width, screenshot.height):
-        image = Image.open(io.BytesIO(data)).convert("RGB")
+        image: Image.Image = Image.open(io.BytesIO(data))
+        image = image if image.mode == "RGB" else image.convert("RGB")
         file = io.BytesIO()
-        image.resize(size, Image.Resampling.BICUBIC).save(file, "JPEG", quality=quality or 85)
+        # Repeating a few rows and columns to reach the grid blurs nothing, and takes a twentieth of the time.
+        barely_larger = all(0 <= new - old <= CELL // 2 for new, old in zip(size, image.size, strict=True))
+        method = Image.Resampling.NEAREST if barely_larger else Image.Resampling.HAMMING
+        image.resize(size, method).save(file, "JPEG", quality=quality or 85)
         data = file.getvalue()
     kind = "png" if data.startswith(b"\x89PNG") else "jpeg"
     return SentImage(f"data:image/{kind};base64,{base64.b64encode(data).decode()}", size)
