@@ -67,6 +67,7 @@ async def main(trials, seed):
         with FixtureSite() as site, tempfile.TemporaryDirectory() as folder:
             place = playwright, await start_browser(playwright, {}), site, folder
             recorded = {flow: await trial(*place, flow) for flow in FLOWS}
+            assert not any(reason for reason, _, _ in recorded.values()), recorded
 
             async def one(flow, names, page_seed):
                 async with lanes:

@@ -225,7 +225,7 @@ class GUIAgent:
         check_names(task, secrets, variables)
         for name, secret in secrets.items():
             self.redactor.hide(secret.value, placeholder(name))
-        scope = Scope(self.redactor, _files(options.get("files", ())), downloads, types_secrets=bool(secrets))
+        scope = Scope(self.redactor, check_files(options.get("files", ())), downloads, types_secrets=bool(secrets))
         return Gate(self.operator, scope, secrets, variables)
 
     def _brief(self, task: str, gate: Gate) -> Brief:
@@ -306,7 +306,7 @@ def _limits(options: RunOptions) -> Limits:
     return limits
 
 
-def _files(given: Sequence[str | Path]) -> list[Path]:
+def check_files(given: Sequence[str | Path]) -> list[Path]:
     files = list(dict.fromkeys(Path(file).absolute() for file in ([given] if isinstance(given, str | Path) else given)))
     for file in files:
         if not file.is_file():

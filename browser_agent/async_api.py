@@ -2,8 +2,9 @@
 
 from . import public
 from .agent import GUIAgent
+from .batch.running import run_batch
 from .browser.operator import BrowserOperator
 from .public import *  # noqa: F403
 
-__all__ = ["BrowserOperator", "GUIAgent"]
+__all__ = ["BrowserOperator", "GUIAgent", "run_batch"]
 __all__ += public.__all__

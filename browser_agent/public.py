@@ -1,5 +1,6 @@
 """The names that the sync and the async API have in common."""
 
+from .batch.results import BatchResult, TaskResult
 from .core import actions, events
 from .core.errors import (
     ActionFailed,
@@ -25,9 +26,43 @@ from .models.steps import StepModel
 from .models.vision import VisionModel
 
 __all__ = [
-    "ActionFailed", "Brief", "BrowserAgentError", "BrowserError", "Conversation", "Decision", "Download", "Effect",
-    "Element", "EndRun", "Family", "Model", "ModelError", "Observation", "Operator", "Outcome", "PageReader", "Point",
-    "RecordError", "Result", "RunFailed", "Screenshot", "ScreenshotError", "ScriptedModel", "Secret", "SettingsError",
-    "Step", "StepModel", "Target", "TargetError", "UnusableReply", "Usage", "View", "VisionModel",
-    "actions", "events", "register_family",
+    "ActionFailed",
+    "BatchResult",
+    "Brief",
+    "BrowserAgentError",
+    "BrowserError",
+    "Conversation",
+    "Decision",
+    "Download",
+    "Effect",
+    "Element",
+    "EndRun",
+    "Family",
+    "Model",
+    "ModelError",
+    "Observation",
+    "Operator",
+    "Outcome",
+    "PageReader",
+    "Point",
+    "RecordError",
+    "Result",
+    "RunFailed",
+    "Screenshot",
+    "ScreenshotError",
+    "ScriptedModel",
+    "Secret",
+    "SettingsError",
+    "Step",
+    "StepModel",
+    "Target",
+    "TargetError",
+    "TaskResult",
+    "UnusableReply",
+    "Usage",
+    "View",
+    "VisionModel",
+    "actions",
+    "events",
+    "register_family",
 ]  # fmt: skip

@@ -93,6 +93,7 @@ class Settings(BaseSettings):
         "Browser", "Attach to a running Chromium at this CDP address.", [], metavar="URL", repr=False
     )
     cdp_header: Several = _setting("Browser", "A header for the CDP connection.", [], metavar="NAME:VALUE", repr=False)
+    browserbase: bool = _setting("Browser", "Rent a browser from Browserbase, with BROWSERBASE_API_KEY.", False)
     viewport: Annotated[tuple[Side, Side] | None, NoDecode, BeforeValidator(_size)] = _setting(
         "Browser", "The page's size. Default: 1280x720, or an attached browser's own.", metavar="WxH"
     )
@@ -201,16 +202,18 @@ class Settings(BaseSettings):
         for name in ("device", "storage_state", "profile", "proxy", "http_credentials"):
             if getattr(self, name):
                 raise SettingsError(f"{flag(name)} applies to a browser that we launch, not to an attached one.")
-        if not all(":" in header for header in self.cdp_header):
-            raise SettingsError("Write --cdp-header as NAME:VALUE.")
-        headers = {name.strip(): value.strip() for name, _, value in (each.partition(":") for each in self.cdp_header)}
         return {
             **self.page_options(),
             "viewport": self.viewport,
             "scale": self.scale,
-            "headers": headers,
+            "headers": self.cdp_headers(),
             "new_tab": False,
         }
+
+    def cdp_headers(self) -> dict[str, str]:
+        if not all(":" in header for header in self.cdp_header):
+            raise SettingsError("Write --cdp-header as NAME:VALUE.")
+        return {name.strip(): value.strip() for name, _, value in (each.partition(":") for each in self.cdp_header)}
 
     def agent_options(self) -> Options:
         return {
@@ -252,6 +255,8 @@ def load_settings(**flags: Any) -> Settings:
     except ValidationError as error:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
+        if name not in Settings.model_fields:
+            raise SettingsError(f"{name} is not a setting.{did_you_mean(name, Settings.model_fields)}") from None
         source = next(source for source, layer in reversed(layers.items()) if name in layer)
         shown = f"{PREFIX}{name.upper()}" if "environment" in source else f"{name} {source}" if source else flag(name)
         raise SettingsError(f"{shown} is wrong: {problem['msg'].removeprefix('Value error, ')}.") from None
@@ -283,7 +288,7 @@ def _with_preset(layers: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]
 
 def _refuse_misspelt_variables() -> None:
     known = [PREFIX + name.upper() for name in Settings.model_fields]
-    known += [PREFIX + name for name in ("JSON", "PORT", "CONFIRM")]  # flags of single commands
+    known += [PREFIX + name for name in ("JSON", "PORT", "CONFIRM", "WORKERS", "SCHEDULER")]  # flags of single commands
     for name in os.environ:
         if name.startswith(PREFIX) and name not in known:
             close = did_you_mean(name.removeprefix(PREFIX), [each.removeprefix(PREFIX) for each in known])

@@ -5,12 +5,17 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, Self, TypeVar, Unpack
 
 from playwright.sync_api import Locator, Page, Playwright, sync_playwright
 
 from . import agent, public
+from .batch import running
+from .batch.results import BatchResult
+from .batch.tasks import Source
 from .bridge import Driver, unwrap, user_callback, wrap
 from .browser import operator
 from .browser.options import AttachOptions, LaunchOptions, PageOptions
@@ -21,7 +26,7 @@ from .core.results import Result, Usage
 from .models.vision import VisionModel
 from .public import *  # noqa: F403
 
-__all__ = ["BrowserOperator", "GUIAgent"]
+__all__ = ["BrowserOperator", "GUIAgent", "run_batch"]
 __all__ += public.__all__
 
 T = TypeVar("T")
@@ -154,6 +159,23 @@ class GUIAgent:
         __tracebackhide__ = True
         locator: Locator = unwrap(self._drive(self.core.locate(description, **options)))
         return locator
+
+
+def run_batch(source: Source, output: str | Path, **options: Unpack[running.BatchOptions]) -> BatchResult:
+    """Runs the rows of a file, or the given mappings. Run again with the same `output`, it carries on."""
+    return _run_alone(running.run_batch(source, output, **options))
+
+
+def _run_alone(work: Coroutine[Any, Any, T]) -> T:
+    """For work that shares no Playwright object with its caller."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, work).result()
+    return asyncio.run(work)
 
 
 def _bridged(options: Any) -> Any:

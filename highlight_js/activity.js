@@ -20,7 +20,7 @@ const COSMETIC = /color|shadow|outline|text-decoration/;
 
 const newAction = loading => ({
   loading, pending: new Set(), stirredAt: 0, before: new WeakSet(),
-  changed: false, mutated: false, requested: false, opensChooser: false, messages: new Set(),
+  changed: false, mutated: false, requested: false, refused: false, opensChooser: false, messages: new Set(),
 });
 let action = document.readyState === 'complete' ? null : newAction(true);
 let lastAction = action;
@@ -120,11 +120,16 @@ function follow(promise, origin, label) {
   return promise.finally(() => { enter(origin); done(); });
 }
 
+function noteStatus(origin, status, url) {
+  if (origin.action && status >= 400 && url.startsWith(location.origin)) origin.action.refused = true;
+}
+
 const responseCauses = new WeakMap();
 wrap(window, 'fetch', (original, self, parameters) => {
   const [origin, label] = requestCause(parameters[0]?.url ?? parameters[0]);
   return follow(original.apply(self, parameters), origin, label).then(response => {
     responseCauses.set(response, [origin, label]);
+    noteStatus(origin, response.status, response.url);
     return response;
   });
 });
@@ -143,7 +148,10 @@ wrap(XMLHttpRequest.prototype, 'send', (original, self, parameters) => {
   const [origin, label] = requestCause(requestUrls.get(self));
   const done = track(origin, label);
   self.addEventListener('readystatechange', () => enter(origin), true);
-  self.addEventListener('loadend', done, { once: true });
+  self.addEventListener('loadend', () => {
+    noteStatus(origin, self.status, self.responseURL);
+    done();
+  }, { once: true });
   try {
     return original.apply(self, parameters);
   } catch (error) {
@@ -210,7 +218,18 @@ function isTick(record, element) {
 }
 
 const touched = new Set(); // for the next look at a large page
+let preloadingForbidden = false;
+api.forbidPreloading = () => { preloadingForbidden = true; };
+
+// What these rules preload passes by all interception. The browser reads them only after observers have run.
+function removeSpeculationRules(records) {
+  for (const root of new Set(records.map(record => record.target.getRootNode()))) {
+    for (const script of root.querySelectorAll?.('script[type*=speculationrules i]') ?? []) script.remove();
+  }
+}
+
 const mutations = new MutationObserver(records => {
+  if (preloadingForbidden) removeSpeculationRules(records);
   for (const record of records.slice(-100)) {
     const element = record.target instanceof Element ? record.target : record.target.parentElement;
     if (record.type === 'attributes' && record.oldValue === element.getAttribute(record.attributeName)) continue;
@@ -254,6 +273,7 @@ function renew() {
 
 wrap(Element.prototype, 'attachShadow', (original, self, parameters) => {
   const root = original.apply(self, parameters);
+  closedRoots.set(self, root);
   watch(root);
   return root;
 });
@@ -295,9 +315,13 @@ function isMoving(current) {
   });
 }
 
+// A script that sets a field's value causes no mutation and no event.
+const fieldValues = () => [...document.querySelectorAll(FIELDS)].slice(0, 300).map(field => [field.value, field.checked]).join();
+
 api.arm = () => {
   action = lastAction = newAction(false);
   scrollingUntil = 0;
+  action.values = fieldValues();
   for (const animation of document.getAnimations()) action.before.add(animation);
   enter({ action, chain: [] });
 };
@@ -323,8 +347,9 @@ api.settle = async (milliseconds, awaitedFrames) => {
       break;
     }
   }
-  const { changed, mutated, requested, opensChooser, messages } = current;
-  return { changed, mutated, requested, opensChooser, messages: [...messages].filter(Boolean) };
+  if (current.values !== undefined && current.values !== fieldValues()) current.changed = current.mutated = true;
+  const { changed, mutated, requested, refused, opensChooser, messages } = current;
+  return { changed, mutated, requested, refused, opensChooser, messages: [...messages].filter(Boolean) };
 };
 
 let changesSeen = 0;

@@ -62,7 +62,7 @@ function rowOf(element, name, memo) {
     if (pieces.length) nearestWithText ??= { box, pieces };
   }
   // A lone card has no neighbour to show that it is one. A few words around a button or a box are taken as its card.
-  const lone = nearestWithText && nearestWithText.pieces.length <= 6 && !element.matches('a,select,textarea')
+  const lone = nearestWithText && nearestWithText.pieces.length <= 6 && !element.matches('select,textarea')
     && !isEditable(element) && isWidget(element) && nearestWithText.box.querySelectorAll(FIELDS).length <= 1
     && !nearestWithText.box.querySelector(ROWS);
   return lone ? nearestWithText : null;

@@ -166,11 +166,11 @@ function keyOf(element) {
 function iconOf(element) {
   const icon = element.childElementCount < 4 && element.querySelector('img[src],use[href],path[d],i[class]');
   if (!icon) return '';
+  if (icon.localName === 'i') return `:has(i${[...icon.classList].map(name => `.${CSS.escape(name)}`).join('')})`;
   const [attribute, test, value] = {
     img: () => ['src', '*=', icon.getAttribute('src').split('?')[0].split('/').pop().slice(-60)],
     use: () => ['href', '$=', icon.getAttribute('href').replace(/^[^#]*/, '')],
     path: () => ['d', '^=', icon.getAttribute('d').slice(0, 40)],
-    i: () => ['class', '~=', icon.classList[icon.classList.length - 1] ?? ''],
   }[icon.localName]();
   return `:has(${icon.localName}[${attribute}${test}${stringify(value)}])`;
 }

@@ -23,6 +23,9 @@ const fold = text => squeeze(text
   .replace(/[‘’ʼ`´]/g, "'").replace(/[“”„]/g, '"').replace(/[‐‑–—]/g, '-')
   .replace(/[\u00ad\u200b\u200e\u200f\ufeff]/g, '').normalize('NFKC').toLowerCase());
 
+const closedRoots = new WeakMap(); // filled as they are attached
+const shadowOf = element => element?.shadowRoot ?? closedRoots.get(element);
+
 const parentOf = node => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host ?? null;
 
 function* lineage(element) {
@@ -37,7 +40,7 @@ function closest(element, test) {
 const holds = (ancestor, element) => !!closest(element, at => at === ancestor);
 
 function nodesOf(element) {
-  if (element.shadowRoot) return element.shadowRoot.childNodes;
+  if (shadowOf(element)) return shadowOf(element).childNodes;
   const assigned = element.localName === 'slot' ? element.assignedNodes() : [];
   return assigned.length ? assigned : element.childNodes;
 }
@@ -45,7 +48,7 @@ function nodesOf(element) {
 function* everyElement(root = document) {
   for (const element of root.querySelectorAll('*')) {
     yield element;
-    if (element.shadowRoot) yield* everyElement(element.shadowRoot);
+    if (shadowOf(element)) yield* everyElement(shadowOf(element));
   }
 }
 
@@ -66,8 +69,8 @@ function ownText(element) {
 
 function elementAt(x, y) {
   let element = document.elementFromPoint(x, y);
-  while (element?.shadowRoot) {
-    const inner = element.shadowRoot.elementFromPoint(x, y);
+  while (shadowOf(element)) {
+    const inner = shadowOf(element).elementFromPoint(x, y);
     if (!inner || inner === element) break;
     element = inner;
   }
@@ -76,7 +79,7 @@ function elementAt(x, y) {
 
 function focused() {
   let element = document.activeElement;
-  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+  while (shadowOf(element)?.activeElement) element = shadowOf(element).activeElement;
   return element;
 }
 

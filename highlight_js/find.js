@@ -25,7 +25,7 @@ function holdersOf(phrase) {
     return true;
   };
   if (document.body) search(document.body);
-  for (const host of everyElement()) for (const child of host.shadowRoot?.children ?? []) search(child);
+  for (const host of everyElement()) for (const child of shadowOf(host)?.children ?? []) search(child);
   return holders;
 }
 

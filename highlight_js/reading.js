@@ -1,6 +1,7 @@
 // The page as text.
 
 const PROMINENT = 'h1,[role=alert],[role=status],[aria-live],output';
+const SHAPE = ['d', 'points', 'href', 'r', 'width', 'height'];
 const MOST_CHARACTERS = 2_000_000;
 
 function fieldText(element) {
@@ -10,21 +11,30 @@ function fieldText(element) {
   return `[${valueOf(element) ?? ''}]`;
 }
 
-// Lines in reading order, each with whether it is a heading or a message. Fields are left out unless asked for.
+// How much a line says about how an action went: a message or main heading, a subheading, plain text, a list's data.
+const [MESSAGE, SUBHEADING, PLAIN, DATA] = [0, 1, 2, 3];
+
+function rankWithin(element, outer) {
+  if (element.matches(PROMINENT)) return MESSAGE;
+  if (element.matches(`${ROWS},[role=option]`)) return DATA;
+  return outer === PLAIN && element.matches('h2') ? SUBHEADING : outer;
+}
+
+// Lines in reading order, each with its rank. Fields are left out unless asked for.
 api.lines = withFields => {
   const lines = [];
   const frames = [];
   let line = '';
-  let prominent = false;
+  let rank = DATA;
   let length = 0;
   const finish = () => {
     const text = squeeze(line).replace(/^\| /, '');
-    if (text) lines.push([text, prominent]);
+    if (text) lines.push([text, rank]);
     length += text.length;
     line = '';
-    prominent = false;
+    rank = DATA;
   };
-  const read = (element, standsOut) => {
+  const read = (element, outerRank) => {
     if (length > MOST_CHARACTERS || !hasContent(element)) return;
     if (isFrame(element)) return void (element.offsetWidth > 1 && frames.push(frameBox(element)));
     if (element.matches(FIELDS)) return void (line += withFields ? ` ${fieldText(element)} ` : ' ');
@@ -35,17 +45,17 @@ api.lines = withFields => {
     const block = element.localName === 'br' || !(cell || /^(inline|contents)/.test(style.display));
     if (block) finish();
     line += cell ? ' | ' : style.display === 'inline' ? '' : ' ';
-    standsOut ||= element.matches(PROMINENT);
+    const ownRank = rankWithin(element, outerRank);
     for (const node of nodesOf(element)) {
-      if (node.nodeType === Node.ELEMENT_NODE) read(node, standsOut);
+      if (node.nodeType === Node.ELEMENT_NODE) read(node, ownRank);
       else if (node.nodeType === Node.TEXT_NODE && style.visibility === 'visible') {
         line += node.data;
-        prominent ||= standsOut && /\S/.test(node.data);
+        if (/\S/.test(node.data)) rank = Math.min(rank, ownRank);
       }
     }
     if (block) finish();
   };
-  if (document.documentElement) read(document.documentElement, false);
+  if (document.documentElement) read(document.documentElement, PLAIN);
   finish();
   return { lines, frames };
 };
@@ -69,7 +79,7 @@ api.looks = async () => {
   const frames = [];
   const withoutHost = text => text.replaceAll(location.origin, '');
   for (const element of everyElement()) {
-    if (UNREAD.has(element.localName) || !isOpaque(element) || element.parentElement?.closest('svg')) continue;
+    if (UNREAD.has(element.localName) || !isOpaque(element)) continue;
     if (isFrame(element)) frames.push(frameBox(element));
     const style = getComputedStyle(element);
     const look = [
@@ -81,7 +91,9 @@ api.looks = async () => {
       element.matches(':disabled') ? 'disabled' : '',
       element.matches('progress,meter') ? element.value : '',
       element.matches('img,video') ? withoutHost(element.getAttribute('src') ?? '') + (element.naturalWidth === 0) : '',
-      element.localName === 'svg' ? element.innerHTML.replace(/ (class|id)="[^"]*"/g, '') : '',
+      element instanceof SVGElement ? [style.fill, style.stroke, ...SHAPE.map(name => element.getAttribute(name))] : '',
+      element.style?.cssText.match(/(width|height|left|transform):[^;]*(%|scale)[^;]*/g) ?? '', // bars and gauges
+      element.getAttribute('aria-valuenow') ?? '',
       element.localName === 'canvas' ? drawingOf(element) : '',
     ].join('');
     if (look) looks.push(look);

@@ -29,15 +29,15 @@ function elementsInView() {
       if (underOffScreen && strays.size < 200) strays.add(element);
       underOffScreen = false;
     }
-    if (!element.firstElementChild && !element.shadowRoot) return;
+    if (!element.firstElementChild && !shadowOf(element)) return;
     if (prune && side) {
       const spills = side === 1 ? box.top + element.scrollHeight >= 0 : side === 3 && box.left + element.scrollWidth >= 0;
       if (!spills) return;
     }
     if (prune && !box.width && !box.height && !hasContent(element)) return;
-    if (element.shadowRoot) {
-      watch(element.shadowRoot);
-      visitAll(element.shadowRoot.children, underOffScreen || !!side);
+    if (shadowOf(element)) {
+      watch(shadowOf(element));
+      visitAll(shadowOf(element).children, underOffScreen || !!side);
     }
     visitAll(element.children, underOffScreen || !!side);
   };
@@ -71,7 +71,8 @@ const steady = text => text.replace(TICKING, '#');
 function signatureOf(element, memo) {
   const name = nameOf(element);
   const row = (rowOf(element, name, memo)?.pieces ?? []).map(piece => steady(piece.text));
-  const key = row.filter((text, index) => /\p{L}/u.test(text) || (index === 0 && /^#?\d+$/.test(text))).slice(0, 2);
+  const key = row.filter((text, index) => /\p{L}/u.test(text) || (index === 0 && /^#?\d+$/.test(text)))
+    .map((text, index) => (index < 2 ? text : text.replace(/[\d.,]+/g, '#'))); // further along are live figures
   return stringify([
     roleOf(element), steady(name), key, isDisabled(element), isOpaque(element),
     element.getAttribute('href')?.replace(/\d{10,}/g, '#'), element.type === 'password',
@@ -156,6 +157,7 @@ api.look = (withMarks, remember) => {
   return {
     title: api.rest(),
     innerWidth,
+    asksPassword: seen.entries.some(({ element }) => element.type === 'password'),
     frames,
     marks: withMarks ? [...controls].map(control => markOf(control, memo)).filter(Boolean) : [],
     restless: native.now() - restlessAt < 3000 || (!!seen.focus && isEditable(seen.focus))

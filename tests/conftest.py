@@ -1,4 +1,6 @@
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 from support.browsers import browser_path, separate_chromium
@@ -20,6 +22,13 @@ def own_environment(monkeypatch, tmp_path):
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args, browser_type):
     return {**browser_type_launch_args, "executable_path": browser_path(browser_type.executable_path)}
+
+
+@pytest.fixture
+def short_folder():
+    """For TMPDIR. Chromium puts a socket there, and a socket's path cannot be as long as tmp_path."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
 
 
 @pytest.fixture

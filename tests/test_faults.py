@@ -121,9 +121,9 @@ with BrowserOperator.launch(sys.argv[1]) as browser:
         ("python", "term", -15),
     ],
 )
-def test_nothing_is_left_behind(web, endpoint, tmp_path_factory, host, ending, status):
+def test_nothing_is_left_behind(web, endpoint, short_folder, host, ending, status):
     web.pages["/"] = BUTTON
-    go_on, temporary = threading.Event(), tmp_path_factory.mktemp("t")
+    go_on, temporary = threading.Event(), short_folder
     endpoint.replies = [lambda request: go_on.wait() and "Action: click(start_box='(332,217)')"]
     options = {"env": {**os.environ, "TMPDIR": str(temporary)}, "start_new_session": True}
     if host == "cli":

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from support.eyes import at, click_red, where
 from support.web import eventually
@@ -14,6 +16,7 @@ WAYS_OUT = {
     "form": "<form method=post action=OTHER/out><button class=red></button></form>",
     "script": "<button class=red onclick='setTimeout(() => location = \"OTHER/out\")'></button>",
     "refresh": "<a class=red href=/refresh></a>",
+    "preloaded": '<script type=speculationrules>{"prerender": [{"urls": ["OTHER/out"]}]}</script><a class=red href=OTHER/out></a>',
     "pop-up": "<button class=red onclick='window.open(\"OTHER/out\")'></button>",
     "pop-up without an opener": "<a class=red target=_blank rel=noopener href='/?redirect=OTHER/out'></a>",
     "blank pop-up": "<button class=red onclick='window.open().location = \"OTHER/out\"'></button>",
@@ -85,6 +88,15 @@ def test_all_requests_of_a_page_that_was_loaded_before_are_covered(show, page, w
     with BrowserOperator(page, allow=ALLOW, allow_covers_all=True) as browser:
         GUIAgent(browser, ScriptedModel([click_red])).run("Click.")
     assert web.heard("refused") and web.other_requests == []
+
+
+def test_a_header_cannot_have_another_hosts_document_preloaded(playwright, web):
+    html = f"<a class=red href={web.other}/out></a><script>fetch('/x?late=.5')</script>"
+    web.pages["/"] = lambda request: (200, {"Content-Type": "text/html", "Speculation-Rules": '"/rules"'}, html)
+    rules = json.dumps({"prefetch": [{"urls": [f"{web.other}/out"]}]})
+    web.pages["/rules"] = lambda request: (200, {"Content-Type": "application/speculationrules+json"}, rules)
+    BrowserOperator.launch(web.url, playwright=playwright, allow=ALLOW).close()
+    assert web.other_requests == []
 
 
 def test_a_start_page_that_redirects_out_is_an_error(playwright, web):

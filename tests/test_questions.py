@@ -6,7 +6,7 @@ from support.endpoint import FINISHED, marks_reply, refusal
 from support.eyes import BLUE, box_of, where
 
 from browser_agent import GUIAgent, ModelError, RunFailed, SettingsError, TargetError
-from browser_agent.models import questions
+from browser_agent.models import waiting
 
 TALL = "<h1>Cart</h1><div style='height:1500px'></div><p>Total: 29 <input value=typed><div class=blue style='top:1600px'></div>"
 ROWS = "<table><tr><td>Kettle<td><button id=a class=red style='position:static'>Delete</button><tr><td>Mug<td><button id=b>Delete</button></table>"
@@ -111,7 +111,7 @@ def test_the_built_in_model_locates(show, operator, html, words):
 
 
 def test_the_built_in_model_expects_quoted_text_and_says_what_needs_a_vision_model(show, operator, monkeypatch):
-    monkeypatch.setattr(questions, "EXPECT_SECONDS", 0.1)
+    monkeypatch.setattr(waiting, "SECONDS", 0.1)
     show(TALL)
     agent = GUIAgent(operator)
     for true in ('"total: 29"', 'the page shows "Cart"', '"Error" is not visible'):

@@ -159,13 +159,16 @@ def test_a_recording_does_not_depend_on_host_viewport_or_scale(steps, web, new_c
     [
         ("act('Kettle')", "", '"Removed Kettle as job #" to appear; found: nothing happened'),
         ("act('Kettle')", "note.textContent = 'Payment failed'", '"Payment failed" appeared'),
-        ("location = '/orders/123'", "location = '/error'", "to arrive at /orders/*"),
+        ("location = '/orders/123'", "location = '/error'", "to arrive at /orders/<id>"),
+        ("location = '/orders/123'", "location = '/orders/failed'", "to arrive at /orders/<id>"),
+        ("fetch('/save')", "fetch('/broken')", "the site answered with an error"),
         ("report(1)", "", "a request to be sent"),
         ("document.body.className = 'dark'", "", "the page to change"),
         ("act('Kettle')", "confirm('Pay twice?')", "no dialog"),
     ],
 )
-def test_a_step_with_another_effect_fails_and_is_never_healed(record, replay, before, after, expected):
+def test_a_step_with_another_effect_fails_and_is_never_healed(record, replay, web, before, after, expected):
+    web.pages["/broken"] = lambda request: (500, {}, "")
     html = '<button onclick="{}">Pay</button>{}<p id=clock></p><script>setInterval(() => clock.textContent = Date.now(), 20)</script>'
     record(html.format(before, SCRIPT), "button")
     written, healer = FILE.read_text(), ScriptedModel([])
@@ -375,3 +378,74 @@ def test_a_recorded_locate_needs_no_model(show, operator, endpoint, page):
     GUIAgent(operator, endpoint.model()).locate("what removes the boiler", recording=FILE)
     show(table("Kettle", "Mug"))
     assert "Kettle" in GUIAgent(operator).locate("what removes the boiler", recording=FILE).get_attribute("onclick")
+
+
+def rows(*cells):
+    return (
+        "<table>"
+        + "".join(f"<tr><td>{'<td>'.join(row)}<td><button onclick=\"act('{row[0]}')\">Refund</button>" for row in cells)
+        + f"</table>{SCRIPT}"
+    )
+
+
+ICON = (
+    "<ul><li>Kettle <button class=red style='position:static' onclick='act(1)'><i class='fa fa-%s fa-fw'></i></button></ul>"
+    + SCRIPT
+)
+
+
+@pytest.mark.parametrize(
+    ("task", "before", "after"),
+    [
+        ("Refund Ann's pending order", rows(["Ann Lee", "Pending"]), rows(["Bob Ray", "Pending"])),
+        ("Refund Ann's pending order", rows(["Pending", "Ann Lee"]), rows(["Pending", "Bob Ray"])),
+        ("Refund Ann's invoice 1001", rows(["INV-1001", "Ann"]), rows(["INV-1003", "Ann"])),
+        ("Refund the March invoice of {{who}}", rows(["Ann", "March"]), rows(["Ann", "April"])),
+        ("Delete Ann", "<div><span>Ann</span> <a href=# onclick='act(1)'>Delete</a></div>" + SCRIPT, None),
+        ("Delete Ann", "<h1>Customer Ann</h1><button onclick='act(1)'>Delete</button>" + SCRIPT, None),
+        ("Edit it", ICON % "edit", ICON % "trash"),
+        ("Close the ticket", "<button onclick='remove()'>Close ticket</button>", "<h1>Server error</h1>"),
+        (
+            "Drop them",
+            "<div><b>Oat cookies</b><button onclick='parentNode.remove()'>Remove</button></div>",
+            "<h1>Server error</h1>",
+        ),
+    ],
+    ids=range(9),
+)
+def test_another_subject_is_not_taken_for_the_recorded_one(show, operator, page, web, task, before, after):
+    options = {"recording": FILE, "variables": {"who": "Ann"}}
+    show(before)
+    assert (
+        GUIAgent(operator, ScriptedModel([Click(at=centre(page.locator("button, a")))])).run(task, **options).replay
+        == "recorded"
+    )
+    web.reports.clear()
+    show(after or before.replace("Ann", "Bob"))
+    with pytest.raises(RunFailed, match="found no target"):
+        GUIAgent(operator).run(task, **options)
+
+
+def test_clicks_that_only_change_a_fields_value_are_all_kept(record, replay, page):
+    html = "<input id=q value=1><button onclick='q.value++'>+</button>"
+    record(html, "button", "button", "button")
+    replay(html)
+    assert page.input_value("#q") == "4"
+
+
+def test_a_lists_data_is_not_part_of_the_effect(record, replay):
+    html = "<button onclick=\"list.innerHTML = '<li>%s<li>Mug'; hello.textContent = 'Good %s, Ann'\">Load</button><ul id=list></ul><p id=hello></p>"
+    record(html % ("Kettle", "morning"), "button")
+    assert replay(html % ("Sofa", "evening")).replay == "replayed"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<div style='background:red;height:9px;width:%d%%'></div>",
+        "<style>circle{fill:rgb(%d,0,0)}</style><svg><circle r=9 /></svg>",
+    ],
+)
+def test_an_answer_is_not_given_for_another_picture(record, replay, html):
+    record(html % 90, Finished(answer="90"))
+    assert (replay(html % 90).answer, replay(html % 5).answer) == ("90", None)

@@ -191,7 +191,7 @@ def test_wrong_declarations(steps, options, message):
 def test_an_undeclared_password_is_masked_even_in_what_was_already_stored(web, endpoint):
     web.pages["/"] = "<input type=password class=red oninput='report(value)'>"
     endpoint.replies = [
-        "Thought: First the field.\nAction: click(start_box='(332,217)')",
+        "Thought: First the field, for it's-me.\nAction: click(start_box='(332,217)')",
         "Thought: I type it's-me now.\nAction: type(content='it\\'s-me')",
         "Thought: I typed it's-me.\nAction: finished(content='In with it\\'s-me')",
     ]
@@ -227,3 +227,24 @@ def test_tracing_with_a_secret_is_refused(new_context, web):
         GUIAgent(browser, secrets={"PIN": "4711"}).run('type "{{PIN}}" into Field')
     context.tracing.stop()
     assert page.input_value("input") == ""
+
+
+@pytest.mark.parametrize(
+    ("value", "field"),
+    [
+        ("AB12CD34EF56", "oninput=\"value = value.replaceAll('-', '').match(/.{1,4}/g).join('-')\""),
+        ("123-45-6789", "oninput=\"value = value.replaceAll('-', '')\""),
+        ("correcthorsebattery", "maxlength=16"),
+    ],
+)
+def test_a_secret_that_its_field_rewrites_stays_hidden(show, play, page, value, field):
+    show(f"<input aria-label=Field style='color:#f00;font:bold 60px sans-serif' {field}>")
+    model = play(Type(at=FIELD, text="{{PIN}}"), secrets={"PIN": value}, marks=True)
+    assert page.input_value("input")[:7] not in f"{model.heard} {model.seen}"
+    assert box_of(model.seen[1], (255, 0, 0)) is None
+
+
+def test_a_revealed_password_and_a_closed_shadow_root_are_covered(show, play):
+    show("""<input type=password aria-label=Field style='color:#f00;font:bold 60px sans-serif'><p id=p></p><script>const root = p.attachShadow({mode: 'closed'});
+    oninput = e => { e.target.type = 'text'; root.innerHTML = `<b style='color:#f00;font-size:60px'>${e.target.value}</b>` }</script>""")
+    assert box_of(play(Type(at=FIELD, text="swordfish")).seen[1], (255, 0, 0)) is None

@@ -94,3 +94,8 @@ def test_a_fixed_button_inside_a_far_part_of_a_large_page_is_seen(show, play, we
     model = play(click_red, click_red, marks=True)
     assert [mark.name for mark in model.seen[2].marks] == ["Chat"]
     assert web.heard("1", "1")
+
+
+def test_any_cell_of_a_row_can_make_it_another_row(show, play, page):
+    show("<table><tr><td>Ann<td>Shipped<td id=what>Kettle<td><button class=red aria-label=Cancel></button></table>")
+    assert not play(click_red, **while_thinking(lambda: page.evaluate("what.textContent = 'Sofa'"))).heard[0].sent

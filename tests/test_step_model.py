@@ -228,3 +228,9 @@ def test_a_scripted_slider_is_set_with_its_keys(show, steps, page):
     assert page.get_attribute("div", "aria-valuenow") == "35"
     with pytest.raises(RunFailed, match="cannot be set to 42"):
         steps("set Heat to 42")
+
+
+def test_steps_that_do_not_satisfy_verify_are_rejected(show, steps):
+    show("<a href=#>Cart (2)</a><button>Add to cart</button>")
+    with pytest.raises(RunFailed, match="rejected"):
+        steps("click Cart", verify=lambda page: False)

@@ -11,6 +11,8 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Frame, WebSocketRoute
 
+import highlight_js
+
 from ..bridge import Proxy
 from ..core.hosts import HostPatterns
 from .tab import Tab, attempt
@@ -23,6 +25,7 @@ class AllowList:
         self.blocked_pages: list[str] = []
         self.blocked_frames: list[str] = []
         self._tabs = tabs
+        tabs.script += f"; {highlight_js.HANDLE}('forbidPreloading')"
         self._covers_all = covers_all
         self._session: CDPSession | None = None
         self._context_id: str | None = None
@@ -55,7 +58,8 @@ class AllowList:
         pattern = {"urlPattern": "*"} | ({} if self._covers_all else {"resourceType": "Document"})
         assert self._session
         if not self._engaged:
-            await self._session.send("Fetch.enable", {"patterns": [pattern]})
+            answers = {"resourceType": "Document", "requestStage": "Response"}
+            await self._session.send("Fetch.enable", {"patterns": [pattern, answers]})
             if self._tab_session:
                 await attempt(self._tab_session.send("Fetch.enable", {"patterns": [pattern]}))
         self._engaged = True
@@ -71,7 +75,8 @@ class AllowList:
             await attempt(self._session.detach())
 
     def _paused(self, event: dict[str, Any]) -> None:
-        self._keep(self._judge(event))
+        answered = "responseStatusCode" in event or "responseErrorReason" in event
+        self._keep(self._pass_on(event) if answered else self._judge(event))
 
     def _paused_in_tab(self, event: dict[str, Any]) -> None:
         assert self._tab_session
@@ -105,6 +110,17 @@ class AllowList:
             await attempt(self._session.send("Target.closeTarget", {"targetId": frame_id}))
             for tab in self._tabs.open:
                 tab.traffic.tab_resolved()
+
+    async def _pass_on(self, event: dict[str, Any]) -> None:
+        """Without the header that has documents preloaded, since nothing can intercept those."""
+        assert self._session
+        request, headers = {"requestId": event["requestId"]}, event.get("responseHeaders", [])
+        kept = [header for header in headers if header["name"].lower() != "speculation-rules"]
+        if kept == headers:
+            await attempt(self._session.send("Fetch.continueRequest", request))
+        else:
+            answer = {"responseCode": event["responseStatusCode"], "responseHeaders": kept}
+            await attempt(self._session.send("Fetch.continueResponse", request | answer))
 
     async def _target(self, frame_id: str) -> dict[str, Any] | None:
         assert self._session

@@ -35,6 +35,7 @@ class Look:
     restless: bool = False
     document: int = 0
     extent: str = ""
+    asks_password: bool = False
 
     def image(self) -> Image.Image:
         return Image.open(io.BytesIO(self.screenshot.data)).convert("RGB")
@@ -93,6 +94,7 @@ async def look(tab: Tab, elements: Elements, redactor: Redactor, *, marks: bool,
         tab.documents,
         _extent(metrics),
     )
+    result = replace(result, asks_password=any(answer.get("asksPassword") for _, answer in answers))
     # Asked before and after, since the page may have changed on either side of the capture.
     covers |= await find_covers(tab, elements.frames, redactor)
     return result.showing(paint_covers(result.image(), geometry, covers)) if covers else result

@@ -92,16 +92,17 @@ async def launch(playwright: Playwright, url: str | None, options: LaunchOptions
         return Connection(context.pages[0], "launched", owns_page=True, closers=[context.close])
     browser = shared or await start_browser(playwright, options)
     try:
-        context = await browser.new_context(**settings)
-        closer = context.close if shared else browser.close
-        return Connection(await context.new_page(), "launched", owns_page=True, closers=[closer])
+        async with asyncio.timeout(3 * CONNECT_SECONDS):
+            context = await browser.new_context(**settings)
+            closer = context.close if shared else browser.close
+            return Connection(await context.new_page(), "launched", owns_page=True, closers=[closer])
     except BaseException as error:
         if not shared:
             await attempt(browser.close(), 15)
+        if isinstance(error, TimeoutError) or (isinstance(error, PlaywrightError) and "closed" in str(error)):
+            raise BrowserError(f"The browser could not open a page: {brief(error) or 'it does not answer'}.") from None
         if isinstance(error, PlaywrightError | ValueError):
-            if browser.is_connected() or not shared:
-                raise SettingsError(f"The browser refused its settings: {brief(error)}") from None
-            raise BrowserError(f"The browser could not open a page: {brief(error)}") from None
+            raise SettingsError(f"The browser refused its settings: {brief(error)}") from None
         raise
 
 
@@ -228,7 +229,7 @@ def _context_settings(playwright: Playwright, url: str | None, options: LaunchOp
             raise SettingsError(f"The storage state {state} does not exist. `browser-agent login URL` saves one.")
         settings["storage_state"] = state
     if credentials := options.get("http_credentials"):
-        if not url:
+        if not (url := options.get("http_origin") or url):
             raise SettingsError("HTTP credentials are sent to the start page's origin only, so they need a start URL.")
         username, password = credentials
         settings["http_credentials"] = {

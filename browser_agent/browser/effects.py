@@ -19,7 +19,7 @@ from .stage import Stage, dialog_of
 from .tab import TROUBLE, Tab
 
 _MOST_LINES = 300
-Lines = list[tuple[str, bool]]
+Lines = list[tuple[str, int]]
 
 
 @dataclass
@@ -76,6 +76,8 @@ class Baseline:
             checked=checked,
             field=self.element.kind if self.element and self.element.editable else "",
             requested=self.activity.requested,
+            refused=self.activity.refused,
+            status=tab.traffic.status or 0,
             mutated=self.activity.mutated or redrawn,
             in_overlay=self.state.get("inOverlay", False),
         )
@@ -83,9 +85,9 @@ class Baseline:
         changed = effect.left_the_page or downloads or edited or self.activity.changed
         update: dict[str, object] = {"changed": True if changed else None if self.only_pixels_tell else False}
         if self.lines is not None and lines is not None:
-            appeared = sorted(_only_in(lines, self.lines), key=lambda line: not line[1])[:_MOST_LINES]
+            appeared = sorted(_only_in(lines, self.lines), key=lambda line: line[1])[:_MOST_LINES]
             update["appeared"] = tuple(text for text, _ in appeared)
-            update["prominent"] = sum(prominent for _, prominent in appeared)
+            update["ranks"] = tuple(rank for _, rank in appeared)
             update["vanished"] = tuple(text for text, _ in _only_in(self.lines, lines))[:_MOST_LINES]
         return effect.model_copy(update=update)
 

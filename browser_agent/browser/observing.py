@@ -44,6 +44,7 @@ async def observe(stage: Stage, view: View) -> Observation:
         title=title,
         extent=shown.extent if shown else "",
         marks=shown.marks if shown else (),
+        asks_password=bool(shown and shown.asks_password),
         dialog=dialog_of(tab),
         notes=tuple(_notes(stage, tab)),
         restless=bool(shown and shown.restless),

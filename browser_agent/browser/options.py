@@ -34,3 +34,5 @@ class LaunchOptions(ScreenOptions, total=False):
     profile: str | Path | None
     proxy: str | None
     http_credentials: tuple[str, str] | None
+    http_origin: str | None
+    """Where `http_credentials` may be sent. Default: the start page's origin."""

@@ -57,7 +57,9 @@ async def lasting_target(stage: Stage, spot: Spot, task: str, *, exact_place: bo
     target = (await locatable(stage, target, spot.element)).model_copy(update={"lasting": True})
     if spot.box == Spot.box:  # it has the focus, and is not pointed at
         return target
-    if spot.painted or not (target.name or target.key or target.within or element.editable):
+    if spot.painted or not (
+        target.name or target.key or element.editable or element.checked is not None or element.kind == "select"
+    ):
         target = target.model_copy(update={"pixels": await _thumbnail(stage, spot)})
     if exact_place or target.pixels or element.role == "slider":
         target = target.model_copy(update={"offset": (round(spot.offset[0], 4), round(spot.offset[1], 4))})

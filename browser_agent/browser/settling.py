@@ -23,6 +23,7 @@ class Activity:
     changed: bool = False
     mutated: bool = False
     requested: bool = False
+    refused: bool = False
     opens_chooser: bool = False
     messages: list[str] = field(default_factory=list)
     """What the page announced in its alert and status regions."""
@@ -84,6 +85,7 @@ async def _page_rests(tab: Tab, frames: Sequence[Surface], activity: Activity, s
         activity.changed |= report["changed"]
         activity.mutated |= report["mutated"]
         activity.requested |= report["requested"]
+        activity.refused |= report["refused"]
         activity.opens_chooser |= report["opensChooser"]
         activity.messages += [message for message in report["messages"] if message not in activity.messages]
     activity.changed |= bool(loaded)

@@ -6,6 +6,7 @@ import contextlib
 import time
 
 from ..core import actions
+from ..core.addresses import origin_of
 from ..core.errors import ActionFailed
 from ..core.results import Effect, Outcome
 from ..core.targets import Point, Target
@@ -16,6 +17,7 @@ from .effects import Baseline, consequences, refusals
 from .elements import Focus, Spot
 from .formats import FORMATS
 from .frames import Surface
+from .navigation import load
 from .options_list import Option
 from .panels import ListLayout
 from .resolving import lasting_target
@@ -51,9 +53,23 @@ async def carry_out(stage: Stage, plan: Plan, action: actions.Operation, baselin
     only_pixels_tell = isinstance(action, actions.Hover | actions.Drag | actions.Hotkey | actions.Wait)
     baseline.activity, baseline.only_pixels_tell = activity, only_pixels_tell or bool(plan.spot and plan.spot.painted)
     effect = await baseline.effect(stage)
+    if isinstance(action, actions.Type) and action.origins and effect.value:
+        redactor = stage.scope.redactor
+        if len(effect.value) > 3 and redactor.for_model(effect.value) == effect.value:
+            redactor.hide(effect.value)  # the field has cut or rewritten the secret
     now = stage.tabs.current
     said = consequences(effect, now, activity.messages)
     opened = await _open_widgets(stage, plan, action, effect)
+    if (
+        stage.allow_list
+        and effect.url
+        and origin_of(effect.url)
+        and not effect.tab
+        and not stage.allow_list.hosts.allows(effect.url)
+    ):
+        # It was loaded before the run, and came from a cache with no request to stop.
+        stage.allow_list.blocked_pages.append(effect.url)
+        await load(now, now.page.goto("about:blank"))
     blocked_page, blocked_frame = refusals(stage)
     failure: object = blocked_page or (now.traffic.failure and f"the page could not be loaded: {now.traffic.failure}")
     failure = (

@@ -21,6 +21,7 @@ BROWSER_GONE = "The browser was closed, or the connection to it was lost."
 class Tabs:
     def __init__(self, connection: Connection, on_download: Callable[[Download | str], None]) -> None:
         self.connection = connection
+        self.script = highlight_js.library()
         self.open: list[Tab] = []
         self.notes: list[str] = []
         """What the model should hear with its next observation."""
@@ -39,7 +40,7 @@ class Tabs:
     async def start(self) -> None:
         connection, context = self.connection, self.connection.page.context
         if connection.kind != "attached":
-            script = await asyncio.wait_for(context.add_init_script(highlight_js.library()), CALL_SECONDS)
+            script = await asyncio.wait_for(context.add_init_script(self.script), CALL_SECONDS)
             if connection.kind == "borrowed":
                 await self._undo.enter_async_context(script)
         self._adopt(connection.page, ours=connection.owns_page)
@@ -147,7 +148,7 @@ class Tabs:
                 tab.session.on(
                     "Page.downloadWillBegin", lambda event: self._download_started(event["suggestedFilename"])
                 )
-                await tab.page.add_init_script(highlight_js.library())
+                await tab.page.add_init_script(self.script)
                 if self.connection.emulation:
                     await tab.send("Emulation.setDeviceMetricsOverride", self.connection.emulation)
 
@@ -177,6 +178,7 @@ class Tabs:
         self._on_download(download)
         for tab in self.open:
             tab.traffic.tab_resolved()
+            tab.traffic.downloaded = True
             tab.traffic.request_resolved()
 
     def _forget(self, tab: Tab) -> None:

@@ -22,6 +22,7 @@ class Traffic:
         """The document ran before our script did, so it may hold a `fetch` that the script cannot see."""
         self.status: int | None = None
         self.failure: str | None = None
+        self.downloaded = False
         self.new_frames: list[Frame] = []
         self._page = page
         self._notify = notify
@@ -52,6 +53,7 @@ class Traffic:
         self._acting = True
         self._resources.clear()
         self.status = self.failure = None
+        self.downloaded = False
         self.new_frames = []
 
     def end_action(self) -> None:
@@ -118,7 +120,8 @@ class Traffic:
             self._navigation = None
             if "ERR_ABORTED" not in (request.failure or ""):  # as for a download, or a 204
                 self.failure = request.failure
-                self.navigation_requested()  # the error page comes next
+            if not self.downloaded:
+                self.navigation_requested()  # an error page or a download comes next
         self.finished(request)
 
 

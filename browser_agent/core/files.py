@@ -1,8 +1,11 @@
-"""Writing files that may hold private things."""
+"""Files that may hold private things, and must survive a kill."""
 
+import contextlib
+import json
 import os
 import tempfile
 from pathlib import Path
+from typing import Any
 
 
 def write_atomically(path: Path, text: str, *, private: bool = True) -> None:
@@ -31,3 +34,12 @@ def make_private_folder(folder: Path) -> None:
     """Readable only by its owner, and ignored by git."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     (folder / ".gitignore").write_text("*\n", encoding="utf-8")
+
+
+def read_json_lines(file: Path) -> list[dict[str, Any]]:
+    lines = []
+    for text in file.read_bytes().splitlines():
+        with contextlib.suppress(ValueError):  # a line that a kill or a full disk cut short
+            if isinstance(line := json.loads(text), dict):
+                lines.append(line)
+    return lines

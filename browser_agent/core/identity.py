@@ -11,6 +11,8 @@ from .text import MOMENT, fold, mentions
 
 _COUNT_BADGE = re.compile(r" ?\(\d+\)$")
 _GENERATED = re.compile(r"\d{4}")
+_AMOUNT = re.compile(r"[$€£¥] ?\d|\d ?[€%]|^[\d.,]+ \w+")
+_COMMON_WORDS = {"the", "and", "for", "with", "from", "you", "your", "this", "that", "all", "new", "com"}
 _FIELDS = {"textbox", "searchbox", "combobox", "spinbutton", "slider", "listbox"}
 
 
@@ -37,10 +39,7 @@ def identify(element: Element, page: Sequence[Element], task: str = "") -> Targe
     def rivals(texts: set[str]) -> list[Element]:
         return [twin for twin in twins if _lies_within(twin, [text for text in context if text in texts])]
 
-    # What the task itself calls the row is the best key: it survives new ids, prices and dates.
-    chosen = {text for text in element.row if len(text) > 1 and mentions(task, text)}
-    if not chosen or rivals(chosen):
-        chosen |= _natural_key(element, twins, task)
+    chosen = _natural_key(element, twins, task)
     for text in sorted(context, key=_is_volatile):
         if not _is_row_number(element, text) and len(rivals(chosen | {text})) < len(rivals(chosen)):
             chosen.add(text)
@@ -88,19 +87,40 @@ def nearest(elements: Sequence[Element]) -> str:
 
 def _natural_key(element: Element, twins: Sequence[Element], task: str) -> set[str]:
     """What names the element's row or section even while it has no twin, since a later page may show another."""
-    if element.row and (twins or element.role not in _FIELDS or "row" in element.landmarks):
-        texts = [text for text in element.row if not _is_row_number(element, text)]
+    texts = [text for text in element.row if not _is_row_number(element, text)]
+    named = {text for text in texts if len(text) > 1 and mentions(task, text)}
+    named |= {text for text in texts if not element.row_title and is_alluded_to(text, task, element.name)}
+    in_a_row = (
+        twins
+        or "row" in element.landmarks
+        or not (element.role in _FIELDS or (element.role == "link" and not element.row_role))
+    )
+    if texts and in_a_row:
         steady = [text for text in texts if not _is_volatile(text)]
         if element.row_title and "dialog" not in element.landmarks:
-            return {element.row_title}
+            return {element.row_title, *named}
+        if named & set(steady[:1]):  # the task calls the row by its name, which outlasts its id and its status
+            return named
         own = [text for text in steady if not any(text in twin.row for twin in twins)]
         leading_id = [text for text in texts[:1] if re.fullmatch(r"#?\d+", text)]
-        return {*leading_id, *steady[:1], *own[:2]}
-    if element.sections and element.role not in _FIELDS:
+        return {*leading_id, *steady[:1], *own[:2], *named}
+    if element.sections and element.role not in _FIELDS and not named:
         title = element.sections[0]
-        if mentions(task, title) or (element.local_section and not (_GENERATED.search(title) or MOMENT.search(title))):
+        is_steady = element.local_section and not (_GENERATED.search(title) or MOMENT.search(title))
+        if is_steady or mentions(task, title) or is_alluded_to(title, task, element.name):
             return {title}
-    return set()
+    return named if element.role not in _FIELDS else set()
+
+
+def is_alluded_to(text: str, task: str, own_name: str = "") -> bool:
+    """Whether the task uses a word of a short text, as "Ann's order" does of "Ann Lee"."""
+    words = re.findall(r"[^\W_]+", fold(text))
+    telling = [word for word in words if len(word) >= 3 and word not in _COMMON_WORDS and not mentions(own_name, word)]
+    return (
+        len(words) <= 4
+        and not (MOMENT.search(text) or _AMOUNT.search(text))
+        and any(mentions(task, word) for word in telling)
+    )
 
 
 def _lies_within(element: Element, texts: Sequence[str]) -> bool:
@@ -111,7 +131,7 @@ def _lies_within(element: Element, texts: Sequence[str]) -> bool:
 
 def _is_volatile(text: str) -> bool:
     """Dates, prices and counts change while the row stays the same row."""
-    return not any(char.isalpha() for char in MOMENT.sub("", text)) or bool(re.match(r"[$€£¥]?[\d.,]+ \w+", text))
+    return not any(char.isalpha() for char in MOMENT.sub("", text)) or bool(_AMOUNT.search(text))
 
 
 def _is_row_number(element: Element, text: str) -> bool:

@@ -28,6 +28,7 @@ _VOCABULARY = {
     "file",
 }
 _SHORT = 4
+_COVERED_PASSWORD = 6
 _STATED_PASSWORD = re.compile(
     r"(?:pass(?:word|phrase|code)|密码)\s*(?:is|of|to|as|with|是|为)?\s*[:=：]?\s*"
     r"(?:[\"“'‘]([^\"”'’\n]{3,})[\"”'’]|((?=\S*[\d@#$%^&*_+-])[^\s\"']{3,}[^\s\"'.,;)]))",
@@ -40,11 +41,13 @@ class Redactor:
 
     def __init__(self) -> None:
         self._secrets = _Patterns()
+        self._on_screen = _Patterns()
         self._everything = _Patterns()
 
     @property
     def has_secrets(self) -> bool:
-        return bool(self._secrets.values)
+        """Whether screenshots need masking."""
+        return bool(self._on_screen.values)
 
     @property
     def known(self) -> int:
@@ -53,8 +56,8 @@ class Redactor:
 
     def hide(self, value: str, stand_in: str = MASK) -> None:
         """Keeps `value` from the model and from all output."""
-        self._secrets.add(value, stand_in)
-        self._everything.add(value, stand_in)
+        for patterns in (self._secrets, self._on_screen, self._everything):
+            patterns.add(value, stand_in)
 
     def hide_credential(self, value: str) -> None:
         """Local servers take any word for a key, and "ollama" or "none" must stay readable on pages."""
@@ -64,6 +67,8 @@ class Redactor:
     def hide_password(self, value: str) -> None:
         """Keeps `value` from all output. The model still needs it."""
         self._everything.add(value, MASK)
+        if len(value.strip()) >= _COVERED_PASSWORD:  # a shorter one, such as "admin", is an ordinary word of the page
+            self._on_screen.add(value, MASK)
 
     def hide_stated_passwords(self, task: str) -> None:
         """A printed line cannot be taken back, so what a task calls a password is hidden before it is typed."""
@@ -79,7 +84,7 @@ class Redactor:
 
     def spans(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Where `text` shows a secret, and what stands in for it, for masking pixels."""
-        return ((*found.span(), self._secrets.replace(found[0])) for found in self._secrets.find(text))
+        return ((*found.span(), self._on_screen.replace(found[0])) for found in self._on_screen.find(text))
 
 
 def map_text(data: T, change: Callable[[str], str]) -> T:
@@ -133,6 +138,8 @@ def _forms(value: str) -> Iterator[str]:
     characters = [_spellings(char) for char in value if not char.isspace()]
     gap = r"(?:[\s+().\-/]|%20){0,3}" if re.fullmatch(r"[\d\s-]+", value) else r"(?:[\s+]|%20|%2520|\\n|%0A){0,3}"
     yield gap.join(characters)
+    if len(kernel := [char for char in value if char.isalnum()]) >= 6 and any(map(str.isdigit, kernel)):
+        yield r"[\s().,/_-]{0,2}".join(kernel)  # with its own separators dropped or moved
     # A value that was cut short is still a leak.
     if len(value) > 24:
         yield gap.join(characters[:12]) + r"[^\s\"']*"

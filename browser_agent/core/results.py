@@ -42,6 +42,7 @@ class Observation(Data):
     """How much of the page lies above and below the screenshot, in words."""
     marks: tuple[Element, ...] = ()
     """The numbered controls, counted from 1."""
+    asks_password: bool = False
     dialog: Dialog | None = None
     notes: tuple[str, ...] = ()
     """What the picture does not say: other tabs, a recovery from a crash."""
@@ -71,14 +72,18 @@ class Effect(Data):
     field: str = ""
     """The kind of the field that holds `value`."""
     requested: bool = False
+    refused: bool = False
+    """Whether the site answered one of those requests with an error."""
+    status: int = 0
+    """The HTTP status of the page that was loaded, if one was."""
     mutated: bool = False
     """Whether the document or a canvas changed, which a mere scroll does not."""
     in_overlay: bool = False
     """Whether the target lay over the page, as a banner does."""
     appeared: tuple[str, ...] = ()
-    """Lines of text, main headings and messages first. Like `vanished`, only in a run that records or replays."""
-    prominent: int = 0
-    """How many of `appeared` are main headings and messages."""
+    """Lines of text. Like `vanished`, only in a run that records or replays."""
+    ranks: tuple[int, ...] = ()
+    """For each of `appeared`: 0 a message or main heading, 1 a subheading, 2 plain text, 3 part of a list or table."""
     vanished: tuple[str, ...] = ()
 
     @property

@@ -14,7 +14,8 @@ MOMENT = re.compile(
     rf"\b{_WEEKDAY}(?:\d{{4}}-\d\d-\d\d(?:t[\d:.]+z?)?|\d{{1,4}}[/.]\d{{1,2}}[/.]\d{{2,4}}"
     rf"|{_DAY} {_MONTH}(?:,? \d{{4}})?|{_MONTH} {_DAY}(?:,? \d{{4}})?)\b"
     r"|\b\d{1,2}:\d\d(?::\d\d)?(?: ?[ap]m)?\b"
-    r"|\b(?:\d+|an?) ?(?:s|m|h|d|sec|min|second|minute|hour|day|week|month|year)s? ago\b|\bjust now\b",
+    r"|\b(?:\d+|an?) ?(?:s|m|h|d|sec|min|second|minute|hour|day|week|month|year)s? ago\b"
+    r"|\b(?:just now|today|yesterday|tomorrow|good (?:morning|afternoon|evening))\b",
     re.IGNORECASE,
 )
 
@@ -51,6 +52,6 @@ def printable(text: str) -> str:
     return re.sub(unsafe, lambda found: ascii(found[0])[1:-1], text)
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(word, list(known), n=1, cutoff=0.5)
+def did_you_mean(word: str, known: Iterable[str], likeness: float = 0.5) -> str:
+    close = difflib.get_close_matches(word, list(known), n=1, cutoff=likeness)
     return f" Did you mean {close[0]}?" if close else ""

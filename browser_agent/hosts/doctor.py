@@ -21,8 +21,8 @@ from ..models.faults import Refusal
 from ..models.images import Size, prepare
 from ..models.messages import Message
 from ..models.vision import VisionModel
+from ..session import open_browser
 from ..settings import Settings
-from .session import open_browser
 
 # Off the diagonal, so that swapped axes show.
 _PLACES = ((0.15, 0.8), (0.85, 0.2), (0.45, 0.25), (0.9, 0.7), (0.3, 0.55), (0.65, 0.9))

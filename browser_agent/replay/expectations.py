@@ -13,9 +13,14 @@ from .templates import Values, path_expression, path_of, same_value
 
 _LINES = 2
 _SPECIAL_FIELDS = {"password", "date", "time", "datetime-local", "month", "week", "color"}
-_CLOSING = re.compile(r"(close|dismiss|no,? thanks?( you)?|not now|(maybe )?later|got it|skip|[x×✕✖])\b.{0,20}|[×✕✖]")
-_AGREEING = re.compile(r"(i )?(accept|agree|allow|ok|okay|reject|decline|continue|understand|only necessary)\b.{0,25}")
-_CONSENT = re.compile(r"cookie|consent|gdpr", re.IGNORECASE)
+_CLOSING = re.compile(
+    r"(close|dismiss)( (this )?(banner|dialog|pop-?up|notice|message|notification|offer))?"
+    r"|no,? thanks?( you)?|not now|(maybe )?later|got it!?|skip( tour)?|[x×✕✖]"
+)
+_AGREEING = re.compile(
+    r"(i )?(accept|agree|allow|ok|okay|reject|decline|continue|understand)( (all|cookies|and close))*"
+)
+_CONSENT = re.compile(r"\b(uses?|using|accept|allow|all) cookies\b|cookie (policy|settings|consent|notice)|gdpr", re.I)
 
 
 def expectation_of(
@@ -31,6 +36,7 @@ def expectation_of(
         download=effect.download is not None,
         value=_value(action, effect, values),
         checked=effect.checked,
+        error_page=effect.status >= 400,
     )
     if isinstance(action, Type) and not action.text.endswith("\n"):
         # The field itself is the effect. Suggestions depend on the text, and are checked by the step that uses one.
@@ -38,37 +44,47 @@ def expectation_of(
         return expected.model_copy(
             update={"verbatim": verbatim, "field": effect.field if effect.field in _SPECIAL_FIELDS else ""}
         )
-    if expected.value is not None:
-        return expected
     appears = telling_lines(effect, values, varying=varying)
     gone = [pattern for line in effect.vanished if (pattern := values.line_pattern(line))]
     own_row = [line for line in gone if target and line in target.within]
     vanishes = () if effect.left_the_page else own_row[:1] or ([] if appears or varying else gone[:1])
     expected = expected.model_copy(update={"appears": appears, "vanishes": tuple(vanishes)})
-    if expected == Expectation():
-        return Expectation(requests=effect.requested, changes=effect.mutated)
+    if expected == Expectation() or (expected.value is not None and not appears):
+        # With no words to go by, the site's own answer is the evidence.
+        return expected.model_copy(
+            update={"requests": effect.requested and not effect.refused, "changes": effect.mutated}
+        )
     return expected
 
 
 def telling_lines(effect: Effect, values: Values, *, varying: bool) -> tuple[str, ...]:
-    """Messages and main headings say how a step went. The rest of a new page or a list is data, and may change."""
-    lines = effect.appeared[: effect.prominent]
-    if not lines and not effect.left_the_page and (len(effect.appeared) <= _LINES or not varying):
-        lines = effect.appeared
-    if not lines and effect.reloaded and len(effect.appeared) <= _LINES:
-        lines = effect.appeared
+    """Messages and headings say how a step went. The rest of a new page or a list is data, and may change."""
+    ranked = [
+        [line for line, rank in zip(effect.appeared, effect.ranks, strict=True) if rank == each] for each in range(4)
+    ]
+    messages, subheadings, plain, data = ranked
+    lines = messages or ([] if varying and len(subheadings) > 1 else subheadings)
+    if not (lines or effect.url or effect.tab):
+        lines = plain if len(plain) <= (_LINES if varying else 2 * _LINES) else []
+        lines = lines or [line for line in data if values.task_says(line)]
     patterns = dict.fromkeys(filter(None, map(values.line_pattern, lines)))
     return tuple(sorted(patterns, key=lambda pattern: not re.search(r"[^\W\d]", pattern))[:_LINES])
 
 
 def dismisses_a_banner(action: Operation, effect: Effect) -> bool:
+    """Such a step is skipped when its banner is absent, so a step that does real work must never pass for one."""
     if not (isinstance(action, Click) and isinstance(action.at, Target) and effect.vanished):
         return False
     if effect.left_the_page or effect.appeared or action.at.container in ("row", "listitem", "article"):
         return False
     name = fold(action.at.name)
-    about_consent = any(map(_CONSENT.search, effect.vanished)) and len(effect.vanished) < 20
-    return about_consent or bool(_CLOSING.fullmatch(name) or (effect.in_overlay and _AGREEING.fullmatch(name)))
+    about_consent = any(map(_CONSENT.search, effect.vanished))
+    if effect.in_overlay:
+        return about_consent or bool(_CLOSING.fullmatch(name) or _AGREEING.fullmatch(name))
+    return bool(
+        (about_consent and _AGREEING.fullmatch(name))
+        or (_CLOSING.fullmatch(name) and (about_consent or name != "close"))
+    )
 
 
 def shortfall(expected: Expectation, effect: Effect, url: str, values: Values) -> str | None:
@@ -89,10 +105,12 @@ def shortfall(expected: Expectation, effect: Effect, url: str, values: Values) -
         return "to stay on the page"
     if expected.reloaded and not (effect.reloaded or effect.url or effect.appeared):
         return "the page to load again"
+    if (expected.url or expected.reloaded) and effect.status >= 400 and not expected.error_page:
+        return "a page, not an error"
     if expected.download and not effect.download:
         return "a download"
     if expected.value is not None and not (
-        effect.value is not None and same_value(values.fill(expected.value), effect.value)
+        effect.value is not None and same_value(values.fill(expected.value), effect.value, expected.verbatim)
     ):
         return f"the value {quote(values.fill(expected.value))}"
     if expected.checked is not None and effect.checked != expected.checked:
@@ -104,14 +122,15 @@ def shortfall(expected: Expectation, effect: Effect, url: str, values: Values) -
         for pattern in patterns:
             if not any(values.fits_line(pattern, line) for line in lines):
                 return f"{quote(values.fill(pattern))} to {verb}"
-    if expected.requests and not effect.requested:
-        return "a request to be sent"
+    if expected.requests and (effect.refused or not effect.requested):
+        return "a request to be sent and accepted"
     return "the page to change" if expected.changes and not effect.mutated else None
 
 
 def account_of(effect: Effect) -> str:
     said = [f"now at {path_of(effect.url)}"] if effect.url else []
     said += [f"a dialog that says {quote(effect.dialog.message)}"] if effect.dialog else []
+    said += ["the site answered with an error"] if effect.refused or effect.status >= 400 else []
     said += [f"the value {quote(effect.value)}"] if effect.value is not None else []
     said += [f"{quote(line)} appeared" for line in effect.appeared[:3]]
     return ", ".join(said) or ("some other change" if effect.changed else "nothing happened")

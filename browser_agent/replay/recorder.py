@@ -96,7 +96,7 @@ class Recorder:
             step = self._with_its_click(step, step.action, step.focus)
         tried = [each for each in self._steps if each.expect == _NOTHING and isinstance(each.action, actions.Click)]
         for earlier in tried:  # it had no effect, and is now being retried
-            if earlier.action == step.action and not _is_field(place_of(step.action)):
+            if earlier.action == step.action and step.expect != _NOTHING and not _is_field(place_of(step.action)):
                 self._steps.remove(earlier)
         self._steps.append(step)
 

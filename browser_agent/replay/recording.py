@@ -21,11 +21,12 @@ Mode = Literal["auto", "strict", "record", "off"]
 
 
 class Expectation(Data):
-    """What followed a step. In texts, `#` stands for any number or date; in `url`, `*` for any part of the path."""
+    """What followed a step. In texts, `#` is any number or date. In `url`, `*` is any part and `<id>` an id."""
 
     url: str | None = None
     tab: Literal["opened", "closed", "switched"] | None = None
     reloaded: bool = False
+    error_page: bool = False
     dialog: str | None = None
     download: bool = False
     value: str | None = None

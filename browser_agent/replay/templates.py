@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from urllib.parse import unquote, urlsplit
 
+from ..core.identity import is_alluded_to
 from ..core.placeholders import PLACEHOLDER, escape, fill, names_in, placeholder
 from ..core.targets import Target
 from ..core.text import MOMENT, fold, mentions, whole_words
@@ -14,6 +15,8 @@ from ..core.text import MOMENT, fold, mentions, whole_words
 _ORIGIN = re.compile(r"https?://[\w.\-\[\]:]*[\w\]]", re.IGNORECASE)
 _NUMBER = re.compile(r"#?[A-Za-z\d_-]*\d(?:[A-Za-z\d_-]|[.,](?=\d))*")
 _SHORTEST_INSIDE_TEXT = 3
+# An id has a digit or is long, which tells /orders/17 from /orders/failed.
+_WILDCARDS = {"*": "[^/?#]*", "<id>": r"(?:[^/?#]*\d[^/?#]*|[^/?#]*[A-Z][^/?#]*|\w{16,})"}
 
 
 class NotRecordable(Exception):
@@ -77,19 +80,22 @@ class Values:
     def lift_target(self, target: Target) -> Target:
         within = tuple(map(self.lift, target.within))
         name = self.lift(target.name)
-        # Whatever else identified this value's row will not hold for another value's.
-        varying = tuple(text for text in within if self.varies(text))
-        update: dict[str, object] = {
-            "name": name,
-            "within": varying or (() if self.varies(name) else within),
-            "ref": None,
-        }
-        if varying or self.varies(name):
+        update: dict[str, object] = {"name": name, "within": within, "ref": None}
+        if any(map(self.varies, (name, *within))):
+            # What identified this value's row will not hold for another value's, unless the task itself says it.
+            keys = [text for text in within if PLACEHOLDER.fullmatch(text)] or list(filter(self.varies, within))
+            update["within"] = tuple(text for text in within if text in keys or self._task_alludes_to(text))
             update |= {
                 "key": target.key if not name else "",
                 "found_by": "" if "css=" in target.found_by else target.found_by,
             }
         return target.model_copy(update=update)
+
+    def _task_alludes_to(self, text: str) -> bool:
+        return not self.varies(text) and (mentions(self._own_words, text) or is_alluded_to(text, self._own_words))
+
+    def task_says(self, text: str) -> bool:
+        return mentions(self._own_words, text) or fold(text) in map(fold, self.used.values())
 
     def fill(self, text: str) -> str:
         return fill(text, self.variables)
@@ -130,6 +136,8 @@ class Values:
                 or (last_varies and index == len(parts) - 1)
             ):
                 parts[index] = "*"
+            if re.search(r"\d", part) and parts[index] == "*" and not any(slug in _letters(part) for slug in slugs):
+                parts[index] = "<id>"
         return "/".join(parts)
 
     @staticmethod
@@ -147,7 +155,7 @@ def path_of(url: str) -> str:
 
 
 def path_expression(pattern: str) -> str:
-    return "/".join("[^/?#]*" if part == "*" else re.escape(part) for part in pattern.split("/"))
+    return "/".join(_WILDCARDS.get(part) or re.escape(part) for part in pattern.split("/"))
 
 
 def _without_numbers(text: str) -> str:
@@ -163,6 +171,7 @@ def _letters(text: str) -> str:
     return re.sub(r"[\W_]", "", fold(text))
 
 
-def same_value(one: str, other: str) -> bool:
-    """Apart from what an input mask adds."""
-    return one == other or _letters(one) == _letters(other) != ""
+def same_value(one: str, other: str, exactly: bool = False) -> bool:
+    """Unless `exactly`, apart from the brackets, spaces and dashes that an input mask adds."""
+    bare = [re.sub(r"[\s()/]|(?<=.)-", "", fold(text)) for text in (one, other)]
+    return one == other or (not exactly and bare[0] == bare[1])

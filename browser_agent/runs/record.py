@@ -13,7 +13,7 @@ from typing import Any
 
 from ..core.errors import RecordError, SettingsError
 from ..core.events import Ended, Event, screenshot_of
-from ..core.files import append_privately, make_private_folder, write_atomically
+from ..core.files import append_privately, make_private_folder, read_json_lines, write_atomically
 from ..core.redactor import Redactor
 
 FORMAT = "browser-agent run"
@@ -61,7 +61,7 @@ class RecordWriter:
         if self._known == self._redactor.known or not self._begun:
             return False
         with self._writing():
-            header, *lines = _lines(self.folder / EVENTS)
+            header, *lines = read_json_lines(self.folder / EVENTS)
             text = "".join(json.dumps(line) + "\n" for line in (header, *self._redactor.for_output(lines)))
             write_atomically(self.folder / EVENTS, text)
         self._known = self._redactor.known
@@ -95,7 +95,7 @@ class Record:
 def read_record(folder: str | Path) -> Record:
     file = Path(folder) / EVENTS
     try:
-        header, *events = _lines(file) or [{}]
+        header, *events = read_json_lines(file) or [{}]
     except OSError as error:
         raise SettingsError(f"{folder} is not a run's folder: {EVENTS} cannot be read ({error.strerror}).") from None
     if header.get("format") != FORMAT:
@@ -108,12 +108,3 @@ def read_record(folder: str | Path) -> Record:
 def run_folders(parent: str | Path) -> list[Path]:
     """Oldest first."""
     return [file.parent for file in sorted(Path(parent).glob(f"*/{EVENTS}"), key=lambda file: file.stat().st_mtime)]
-
-
-def _lines(file: Path) -> list[Line]:
-    lines = []
-    for text in file.read_bytes().splitlines():
-        with contextlib.suppress(ValueError):  # a line that a kill or a full disk cut short
-            if isinstance(line := json.loads(text), dict):
-                lines.append(line)
-    return lines

@@ -19,7 +19,7 @@ PAGE = "<h1 style='font:bold 64px sans-serif;margin:60px'>Garden Tools</h1><butt
 
 
 @pytest.fixture(scope="module")
-def base_url():
+def server_url():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [
@@ -60,8 +60,8 @@ def base_url():
 
 
 @pytest.fixture
-def agent(operator, base_url):
-    return GUIAgent(operator, VisionModel(NAME, base_url=base_url, max_tokens=48, max_images=1, timeout=600))
+def agent(operator, server_url):
+    return GUIAgent(operator, VisionModel(NAME, base_url=server_url, max_tokens=48, max_images=1, timeout=600))
 
 
 class Page(BaseModel):
@@ -75,8 +75,8 @@ def test_extract_reads_a_heading(show, agent):
     assert page.heading.strip(". ") == "Garden Tools"
 
 
-def test_doctor_says_that_it_sees_but_cannot_point(base_url):
-    flags = ["--model", NAME, "--base-url", base_url, "--max-tokens", "48", "--model-timeout", "600"]
+def test_doctor_says_that_it_sees_but_cannot_point(server_url):
+    flags = ["--model", NAME, "--base-url", server_url, "--max-tokens", "48", "--model-timeout", "600"]
     done = subprocess.run([*COMMAND, "doctor", *flags], capture_output=True, text=True)
     print(done.stdout)
     assert (done.returncode, "✓ Images" in done.stdout, "cannot point" in done.stdout) == (1, True, True)

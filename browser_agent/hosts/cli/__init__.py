@@ -105,6 +105,30 @@ def export(
     drive(export_test(recording, output, url, variables_from(var or [])))
 
 
+@app.command()
+@with_settings(without=("profile", "report_server", "utio"))
+def batch(
+    settings: Settings,
+    tasks: Annotated[
+        Path, typer.Argument(metavar="FILE", help="CSV, JSON Lines or YAML, with task and url for each row.")
+    ],
+    task: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="One task for all rows; {{Column}} is a row's value.")
+    ] = None,
+    workers: Annotated[
+        int, typer.Option(min=1, envvar="BROWSER_AGENT_WORKERS", help="How many tasks run at once.")
+    ] = 4,
+    retry: Annotated[bool, typer.Option("--retry", help="Run the failed and interrupted tasks again.")] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", envvar="BROWSER_AGENT_SCHEDULER", help="Run on this Dask cluster.")
+    ] = None,
+) -> None:
+    """Run many tasks. Run again with the same --output, it carries on."""
+    from .batch import run_batch_command
+
+    drive(run_batch_command(settings, tasks, task=task, workers=workers, retry=retry, scheduler=scheduler))
+
+
 def main() -> None:
     try:
         app()

@@ -13,7 +13,7 @@ from .terminal import data, say
 
 
 async def run_demo(settings: Settings, *, as_json: bool) -> int:
-    from ..session import make_agent, open_browser
+    from ...session import make_agent, open_browser
     from .running import run_and_show
 
     name = settings.make_model().name

@@ -17,10 +17,10 @@ from ...core.targets import Target
 from ...models.steps import StepModel
 from ...models.steps.grammar import Step
 from ...runs.sharing import send_launch, send_utio
+from ...session import make_agent, open_browser
 from ...settings import Settings
-from ..session import make_agent, open_browser
 from .flags import variables_from
-from .terminal import ask, show_event, show_result
+from .terminal import LiveLines, ask, show_result
 from .tools import announce_utio
 
 
@@ -50,7 +50,7 @@ async def run_task(settings: Settings, task: str, pairs: Sequence[str], *, confi
 
 
 async def run_and_show(agent: GUIAgent, task: str, *, as_json: bool, **options: Unpack[RunOptions]) -> int:
-    options |= {"on_event": show_event, "on_question": _answer if sys.stdin.isatty() else None}
+    options |= {"on_event": LiveLines(), "on_question": _answer if sys.stdin.isatty() else None}
     try:
         result = await agent.run(task, **options)
     except RunFailed as failure:

@@ -13,7 +13,7 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from ...core.events import Acted, Decided, Event
+from ...core.events import Acted, Decided, Event, Observed
 from ...core.results import Result
 from ...core.text import printable, shorten
 
@@ -36,17 +36,26 @@ def data(text: str) -> None:
     print(printable(text), flush=True)
 
 
-def show_event(event: Event) -> None:
-    if isinstance(event, Decided):
-        for notice in event.decision.notices:
-            say((f"    {notice}", "yellow"))
-        if event.decision.problem:
-            say((f"{event.step:>3} ✗ ", "red"), f"Unusable reply: {event.decision.problem}.")
-        elif event.decision.raw and event.decision.thought:
-            say((f"{event.step:>3}   {shorten(' '.join(event.decision.thought.split()), 200)}", "dim"))
-    elif isinstance(event, Acted):
-        mark = (f"{event.step:>3} ✓ ", "green") if event.outcome.ok else (f"{event.step:>3} ✗ ", "red")
-        say(mark, " ".join(event.outcome.line(event.action).split()))
+class LiveLines:
+    """A listener that prints each thought and action."""
+
+    def __init__(self) -> None:
+        self._discreet = False
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, Observed):
+            # A thought about a sign-in form may name the password before typing shows it to be one.
+            self._discreet = event.observation.asks_password
+        elif isinstance(event, Decided):
+            for notice in event.decision.notices:
+                say((f"    {notice}", "yellow"))
+            if event.decision.problem:
+                say((f"{event.step:>3} ✗ ", "red"), f"Unusable reply: {event.decision.problem}.")
+            elif event.decision.raw and event.decision.thought and not self._discreet:
+                say((f"{event.step:>3}   {shorten(' '.join(event.decision.thought.split()), 200)}", "dim"))
+        elif isinstance(event, Acted):
+            mark = (f"{event.step:>3} ✓ ", "green") if event.outcome.ok else (f"{event.step:>3} ✗ ", "red")
+            say(mark, " ".join(event.outcome.line(event.action).split()))
 
 
 def show_result(result: Result, *, as_json: bool) -> int:

@@ -27,7 +27,7 @@ async def run_doctor(settings: Settings) -> int:
 async def log_in(settings: Settings, url: str) -> int:
     from playwright.async_api import Error as PlaywrightError
 
-    from ..session import open_browser
+    from ...session import open_browser
 
     file = settings.storage_state or Path("storage-state.json")
     if not file.parent.is_dir():

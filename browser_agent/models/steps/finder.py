@@ -17,6 +17,7 @@ from .grammar import Words
 from .phrases import Reading, Where, readings
 
 PATIENCE_SECONDS = 3.0
+_COUNT = re.compile(r" \(\d+\)$")
 PATIENCE_FOR_AN_EXACT_NAME = 0.5
 Test = Callable[[Element], bool]
 
@@ -162,7 +163,9 @@ def _bare(name: str) -> str:
 
 def _is_called(element: Element, wanted: str, exact: bool) -> bool:
     names = (element.name, *element.aliases)
-    return any(_bare(name) == wanted if exact else mentions(name, wanted) for name in names)
+    return any(
+        wanted in (_bare(name), _bare(_COUNT.sub("", name))) if exact else mentions(name, wanted) for name in names
+    )
 
 
 def _may_be_dressed(element: Element) -> bool:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import re
-import time
 from collections.abc import AsyncGenerator, AsyncIterator
 from dataclasses import replace
 from typing import Any
@@ -21,6 +20,7 @@ from ...core.results import Decision, Dialog
 from ...core.targets import Element
 from ...core.text import fold, mentions, quote
 from ..scripted import Program
+from ..waiting import await_text
 from .finder import ANYTHING, CLICKABLE, TICKABLE, TYPEABLE, Ambiguous, Finder, Need
 from .grammar import NotSteps, Step, Words, lift_quotes, parse
 
@@ -83,7 +83,8 @@ class Following(Program):
             if dialog.kind != "alert":
                 raise EndRun("error", f"The steps are over, but {_unanswered(dialog)}.")
             yield Decision(actions=(actions.AnswerDialog(accept=True),))
-        yield Decision(actions=(actions.Finished(),))
+        while True:  # there are no more steps to take, even if `verify` rejects the claim
+            yield Decision(actions=(actions.Finished(),))
 
     async def _follow(self, step: Step) -> AsyncIterator[Decision]:
         for last_try in (False, True):
@@ -258,11 +259,8 @@ class Following(Program):
             yield actions.Hotkey(keys=split_keys(step.text))
 
     async def _await_text(self, text: str, *, present: bool) -> None:
-        deadline = time.monotonic() + WAIT_SECONDS
-        while mentions(await self._reader.text(), text) != present:
-            if time.monotonic() >= deadline:
-                raise TargetError(f"{quote(text)} did not {'appear' if present else 'go'} in {WAIT_SECONDS:g} s")
-            await self._reader.wait_for_change(0.25)
+        if not await await_text(self._reader, text, present=present, seconds=WAIT_SECONDS):
+            raise TargetError(f"{quote(text)} did not {'appear' if present else 'go'} in {WAIT_SECONDS:g} s")
 
     def _answer(self, step: Step, dialog: Dialog) -> Action | None:
         button = re.sub(r'^the |"| button$', "", fold(str(step.target))) if step.verb == "click" else ""

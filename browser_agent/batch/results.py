@@ -1,0 +1,152 @@
+"""What a batch's tasks came to, and the ledger that lets it carry on after a kill."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel
+
+from ..core.errors import RecordError, SettingsError
+from ..core.files import append_privately, make_private_folder, read_json_lines, write_atomically
+from ..core.results import Status
+from .tasks import Task
+
+VERSION = 1
+RESULTS = "results.jsonl"
+_STARTED = "started.jsonl"
+INTERRUPTED = "It was cut off while running, and may have acted. Check, then use --retry to run it again."
+
+
+class TaskResult(BaseModel):
+    version: int = VERSION
+    id: str
+    status: Status | Literal["interrupted"]
+    reason: str = ""
+    answer: str | None = None
+    verified: bool | None = None
+    task: str = ""
+    url: str = ""
+    steps: int = 0
+    model_calls: int = 0
+    tokens: int = 0
+    seconds: float = 0
+    replay: str | None = None
+    notices: list[str] = []
+    report: str | None = None
+    """Relative to the batch's folder."""
+    key: str
+    fingerprint: str
+    attempt: int = 1
+
+    @classmethod
+    def of(cls, task: Task, status: Status | Literal["interrupted"], reason: str) -> TaskResult:
+        # Without the task's text: only a run can tell whether that holds a password.
+        return cls(id=task.id, key=task.key, fingerprint=task.fingerprint, status=status, reason=reason)
+
+
+@dataclass(frozen=True)
+class BatchResult:
+    results: Sequence[TaskResult]
+    """In the order of the rows, with those that earlier runs of the batch completed."""
+    folder: Path
+
+    @property
+    def ok(self) -> bool:
+        return all(result.status == "finished" for result in self.results)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+
+class Ledger:
+    """A task is noted on disk before it starts and when it ends, so a start with no end is an interruption."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._latest: dict[str, TaskResult] = {}
+        self._attempts: dict[str, int] = {}
+
+    @contextlib.contextmanager
+    def opened(self, tasks: Sequence[Task]) -> Iterator[None]:
+        with self._writing():
+            if self.folder.exists() and any(self.folder.iterdir()) and not (self.folder / _STARTED).exists():
+                raise SettingsError(
+                    f"{self.folder} holds other files. Give a batch a folder of its own, with --output."
+                )
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            append_privately(self.folder / _STARTED, b"\n")  # ends a line that a kill cut short
+            make_private_folder(self.folder)
+        try:
+            lock = FileLock(self.folder / ".lock", thread_local=False).acquire(timeout=0)
+        except Timeout:
+            raise SettingsError(f"Another batch is running in {self.folder}.") from None
+        with lock:
+            self._read()
+            self._check(tasks)
+            self.tidy(tasks)
+            yield
+
+    def result_of(self, task: Task) -> TaskResult | None:
+        result = self._latest.get(task.key)
+        return result and result.model_copy(update={"id": task.id})
+
+    def note_start(self, task: Task) -> None:
+        self._attempts[task.key] = self._attempts.get(task.key, 0) + 1
+        self._append(_STARTED, json.dumps({"version": VERSION, "key": task.key, "attempt": self._attempts[task.key]}))
+
+    def note_end(self, result: TaskResult) -> None:
+        result.attempt = self._attempts[result.key]
+        self._latest[result.key] = result
+        self._append(RESULTS, result.model_dump_json(ensure_ascii=True))
+
+    def _read(self) -> None:
+        files = [self.folder / name for name in (_STARTED, RESULTS)]
+        starts, ends = (read_json_lines(file) if file.exists() else [] for file in files)
+        if any(line.get("version") != VERSION for line in (*starts, *ends)):
+            raise SettingsError(f"The results in {self.folder} have another format version. Upgrade browser-agent.")
+        self._latest = {line["key"]: TaskResult.model_validate(line) for line in ends}
+        self._attempts = {line["key"]: line["attempt"] for line in (*ends, *starts)}
+
+    def _check(self, tasks: Sequence[Task]) -> None:
+        for task in tasks:
+            if (
+                (done := self._latest.get(task.key))
+                and done.status == "finished"
+                and done.fingerprint != task.fingerprint
+            ):
+                raise SettingsError(
+                    f"The task with id {task.id} has changed since it finished in {self.folder}. "
+                    "Give it a new id, or use another --output."
+                )
+
+    def tidy(self, tasks: Sequence[Task]) -> None:
+        """Marks what was cut off, and leaves one line for each task."""
+        for task in tasks:
+            attempt, last = self._attempts.get(task.key, 0), self._latest.get(task.key)
+            if attempt > (last.attempt if last else 0):
+                self._latest[task.key] = TaskResult.of(task, "interrupted", INTERRUPTED).model_copy(
+                    update={"attempt": attempt}
+                )
+        ordered = {task.key: result for task in tasks if (result := self.result_of(task))}
+        lines = (*ordered.values(), *(result for key, result in self._latest.items() if key not in ordered))
+        with self._writing():
+            write_atomically(
+                self.folder / RESULTS, "".join(each.model_dump_json(ensure_ascii=True) + "\n" for each in lines)
+            )
+
+    def _append(self, name: str, line: str) -> None:
+        with self._writing():
+            append_privately(self.folder / name, line.encode() + b"\n", durable=True)
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise RecordError.of(error, f"The batch's results in {self.folder}") from None

@@ -1,0 +1,146 @@
+"""Runs a batch: what is not done yet, so many at a time."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+
+from ..agent import check_files
+from ..core.errors import SettingsError, missing_extra
+from ..core.hosts import HostPatterns
+from ..core.placeholders import Secret, declare_secrets
+from ..core.protocols import Model
+from ..models.steps import StepModel
+from ..replay import recording
+from ..settings import Settings, load_settings
+from .crew import Crew, Orders
+from .results import BatchResult, Ledger, TaskResult
+from .summaries import write_summaries
+from .tasks import Defaults, Source, Task, load_tasks
+
+if TYPE_CHECKING:
+    from .cluster import ClusterCrew
+
+_TRIES_TO_RECORD = 3
+
+
+class BatchOptions(TypedDict, total=False):
+    task: str | None
+    """One task for all rows."""
+    workers: int
+    retry: bool
+    scheduler: str | None
+    model: Model | None
+    secrets: Mapping[str, str | Secret]
+    settings: Settings | Mapping[str, Any]
+    """Any of the command line's settings, by name."""
+    on_progress: Callable[[TaskResult | None, int, int], object]
+    """Called at the start with None, and with each result; then how many are done, and of how many."""
+
+
+async def run_batch(source: Source, output: str | Path, **options: Unpack[BatchOptions]) -> BatchResult:
+    """Runs the rows of a file, or the given mappings. Run again with the same `output`, it carries on."""
+    for name in options.keys() - BatchOptions.__annotations__.keys():
+        raise TypeError(f"run_batch has no option {name!r}. Settings go in settings={{...}}.")
+    orders, workers = _orders(options), options.get("workers", 4)
+    settings, folder = orders.settings, Path(output).absolute()
+    if workers < 1:
+        raise SettingsError("workers must be at least 1.")
+    tasks = load_tasks(source, Defaults(options.get("task"), settings.url, orders.secrets, _checker(orders)))
+    if settings.recording and len({task.text for task in tasks}) > 1:
+        raise SettingsError("A recording is of one task. Give that with --task, and let the columns fill it in.")
+    ledger = Ledger(folder)
+    crew = _crew(orders, folder, options.get("scheduler"))
+    report = options.get("on_progress", lambda *_: None)
+    with ledger.opened(tasks):
+        waiting = [task for task in tasks if _is_due(ledger.result_of(task), retry=options.get("retry", False))]
+        done = len(tasks) - len(waiting)
+        report(None, done, len(tasks))
+
+        async def run(task: Task) -> TaskResult:
+            nonlocal done
+            ledger.note_end(result := await crew.run(task, lambda: ledger.note_start(task)))
+            done += 1
+            report(result, done, len(tasks))
+            return result
+
+        try:
+            async with contextlib.aclosing(crew):
+                await _run_all(
+                    waiting, run, workers, record_first=bool(settings.recording) and settings.replay != "off"
+                )
+        finally:
+            ledger.tidy(tasks)
+            results = [
+                ledger.result_of(task) or TaskResult.of(task, "stopped", "It has not been run yet.") for task in tasks
+            ]
+            write_summaries(folder, results)
+    return BatchResult(results, folder)
+
+
+async def _run_all(waiting: Sequence[Task], run: Callable[[Task], Any], workers: int, *, record_first: bool) -> None:
+    queue = iter(waiting)
+    # Alone until there is a recording, so that the model is paid once.
+    for _, task in zip(range(_TRIES_TO_RECORD * record_first), queue, strict=False):
+        if (await run(task)).replay:
+            break
+    errors: list[Exception] = []
+
+    async def work() -> None:
+        # After an error, the tasks that are running end properly, and no more are started.
+        while not errors and (task := next(queue, None)):
+            try:
+                await run(task)
+            except Exception as error:
+                errors.append(error)
+
+    async with asyncio.TaskGroup() as group:
+        for _ in range(min(workers, len(waiting))):
+            group.create_task(work())
+    if errors:
+        raise errors[0]
+
+
+def _is_due(result: TaskResult | None, *, retry: bool) -> bool:
+    return result is None or (retry and result.status != "finished")
+
+
+def _orders(options: BatchOptions) -> Orders:
+    given = options.get("settings", {})
+    settings = given if isinstance(given, Settings) else load_settings(**given)
+    if settings.profile:
+        raise SettingsError("Tasks of a batch share no profile. To start each signed in, use --storage-state.")
+    if settings.storage_state and not settings.storage_state.is_file():
+        raise SettingsError(f"The storage state {settings.storage_state} does not exist.")
+    check_files(settings.file)
+    secrets = declare_secrets({**settings.secrets(), **options.get("secrets", {})})
+    return Orders(settings, options.get("model") or settings.make_model(), settings.make_planner(), secrets)
+
+
+def _checker(orders: Orders) -> Callable[[str, str], None]:
+    settings = orders.settings
+    hosts = HostPatterns(settings.allow or ["*"])
+    recorded = settings.recording and settings.replay in (None, "auto", "strict") and recording.load(settings.recording)
+    parse = functools.cache(StepModel.steps)
+
+    def check(task: str, url: str) -> None:
+        if not hosts.allows(url):
+            raise SettingsError("its url is not on the allow-list")
+        if isinstance(orders.model, StepModel) and not (orders.planner or recorded):
+            parse(task)
+
+    return check
+
+
+def _crew(orders: Orders, folder: Path, scheduler: str | None) -> Crew | ClusterCrew:
+    if not scheduler:
+        return Crew(orders, folder)
+    try:
+        from .cluster import ClusterCrew
+    except ModuleNotFoundError:
+        raise missing_extra("--scheduler", "dask") from None
+    return ClusterCrew(orders, folder, scheduler)

@@ -1,0 +1,43 @@
+"""`browser-agent batch`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+from typing import Unpack
+
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
+
+from ...batch.results import TaskResult
+from ...batch.running import BatchOptions, run_batch
+from ...batch.summaries import INDEX
+from ...settings import Settings
+from .terminal import NOT_FINISHED, console, data, say
+
+
+async def run_batch_command(settings: Settings, file: Path, /, **options: Unpack[BatchOptions]) -> int:
+    folder = settings.output if "output" in settings.model_fields_set else settings.output / f"batch-{file.stem}"
+    columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+        bar = progress.add_task("", total=None)
+
+        def show(result: TaskResult | None, done: int, total: int) -> None:
+            progress.update(bar, completed=done, total=total)
+            if result is None and done:
+                say(f"{done} of {total} tasks were run before, and are not repeated.")
+            elif result:
+                mark = ("✓", "green") if result.status == "finished" else ("✗", "red")
+                detail = " ".join(filter(None, [result.reason.partition("\n")[0], *result.notices]))
+                say((f"{done}/{total} ", "dim"), mark, f" {result.id}: {result.status}. {detail}".rstrip())
+
+        options |= {"settings": settings, "on_progress": show}
+        batch = await run_batch(file, folder, **options)
+    counts = ", ".join(
+        f"{count} {status}" for status, count in Counter(each.status for each in batch.results).most_common()
+    )
+    say(
+        (f"{counts}.", "bold green" if batch.ok else "bold red"),
+        "" if batch.ok else " --retry runs the unfinished ones again.",
+    )
+    data(str(batch.folder / INDEX))
+    return 0 if batch.ok else NOT_FINISHED
