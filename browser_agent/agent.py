@@ -159,6 +159,10 @@ class GUIAgent:
             element = await (replay.element(examiner.locate) if replay else examiner.locate())
             return await locator_of(self.operator.stage, element)
 
+    def gate(self, downloads: Path | None = None) -> Gate:
+        """For a host that acts without a model, under this agent's secrets and files."""
+        return self._gate("Act.", self._merged({}), downloads)
+
     async def _start(self, task: str, given: RunOptions) -> tuple[Run, asyncio.Task[Result]]:
         _refuse_unknown(given, RunOptions)
         if self._running and self._running[0].events.awaits_reader:  # a stream that its reader walked away from

@@ -5,6 +5,7 @@ from .agent import GUIAgent
 from .batch.running import run_batch
 from .browser.operator import BrowserOperator
 from .public import *  # noqa: F403
+from .web.searching import search
 
-__all__ = ["BrowserOperator", "GUIAgent", "run_batch"]
+__all__ = ["BrowserOperator", "GUIAgent", "run_batch", "search"]
 __all__ += public.__all__

@@ -11,6 +11,7 @@ from .core.errors import (
     RecordError,
     RunFailed,
     ScreenshotError,
+    SearchError,
     SettingsError,
     TargetError,
 )
@@ -24,6 +25,8 @@ from .models.replies import UnusableReply
 from .models.scripted import ScriptedModel
 from .models.steps import StepModel
 from .models.vision import VisionModel
+from .web.readable import Readable
+from .web.searching import SearchResult
 
 __all__ = [
     "ActionFailed",
@@ -45,12 +48,15 @@ __all__ = [
     "Outcome",
     "PageReader",
     "Point",
+    "Readable",
     "RecordError",
     "Result",
     "RunFailed",
     "Screenshot",
     "ScreenshotError",
     "ScriptedModel",
+    "SearchError",
+    "SearchResult",
     "Secret",
     "SettingsError",
     "Step",

@@ -138,6 +138,12 @@ class Settings(BaseSettings):
     report_server: WebAddress = _setting("Sharing", "Where `report --share` uploads to.", metavar="URL")
     utio: WebAddress = _setting("Sharing", "Where UTIO events are sent.", metavar="URL")
 
+    search_engine: Literal["searxng", "tavily", "duckduckgo", "google", "bing", "baidu", "sogou"] | None = _setting(
+        "MCP", "The engine that web_search uses by default.", metavar="NAME"
+    )
+    search_url: WebAddress = _setting("MCP", "The address of SearXNG, or of a mirror of that engine.", metavar="URL")
+    mcp_token: SecretStr | None = _setting("", "The bearer token that HTTP clients of `mcp` must send.")
+
     def make_model(self) -> Model:
         from .models.steps import StepModel
 
@@ -288,7 +294,9 @@ def _with_preset(layers: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]
 
 def _refuse_misspelt_variables() -> None:
     known = [PREFIX + name.upper() for name in Settings.model_fields]
-    known += [PREFIX + name for name in ("JSON", "PORT", "CONFIRM", "WORKERS", "SCHEDULER")]  # flags of single commands
+    known += [
+        PREFIX + name for name in ("JSON", "PORT", "CONFIRM", "HOST", "WORKERS", "SCHEDULER")
+    ]  # flags of single commands
     for name in os.environ:
         if name.startswith(PREFIX) and name not in known:
             close = did_you_mean(name.removeprefix(PREFIX), [each.removeprefix(PREFIX) for each in known])

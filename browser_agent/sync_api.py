@@ -18,6 +18,7 @@ from .batch.results import BatchResult
 from .batch.tasks import Source
 from .bridge import Driver, unwrap, user_callback, wrap
 from .browser import operator
+from .browser.opening import Opening
 from .browser.options import AttachOptions, LaunchOptions, PageOptions
 from .core.errors import SettingsError
 from .core.events import Event
@@ -25,8 +26,10 @@ from .core.protocols import Model, Operator
 from .core.results import Result, Usage
 from .models.vision import VisionModel
 from .public import *  # noqa: F403
+from .web import searching
+from .web.readable import PAGE_CHARACTERS, Readable
 
-__all__ = ["BrowserOperator", "GUIAgent", "run_batch"]
+__all__ = ["BrowserOperator", "GUIAgent", "run_batch", "search"]
 __all__ += public.__all__
 
 T = TypeVar("T")
@@ -70,6 +73,10 @@ class BrowserOperator:
         page: Page = unwrap(self.core.page)
         return page
 
+    def markdown(self, page: int = 1, size: int = PAGE_CHARACTERS) -> Readable:
+        """The main content as Markdown, in pages of at most `size` characters."""
+        return self.drive(self.core.markdown(page, size))
+
     def close(self) -> None:
         """Closes what we opened, and nothing else."""
         if not self.core.closed:
@@ -83,7 +90,7 @@ class BrowserOperator:
         self.close()
 
     @classmethod
-    def _open(cls, playwright: Playwright | None, opening: Callable[[Any], operator.Opening]) -> Self:
+    def _open(cls, playwright: Playwright | None, opening: Callable[[Any], Opening]) -> Self:
         with contextlib.ExitStack() as resources:
             playwright = playwright or resources.enter_context(_thread_playwright())
             drive = Driver(playwright)
@@ -164,6 +171,13 @@ class GUIAgent:
 def run_batch(source: Source, output: str | Path, **options: Unpack[running.BatchOptions]) -> BatchResult:
     """Runs the rows of a file, or the given mappings. Run again with the same `output`, it carries on."""
     return _run_alone(running.run_batch(source, output, **options))
+
+
+def search(
+    query: str, engine: searching.Engine = "duckduckgo", **options: Unpack[searching.SearchOptions]
+) -> list[searching.SearchResult]:
+    """An empty list means that the engine said it found nothing. A block or a CAPTCHA raises `SearchError`."""
+    return _run_alone(searching.search(query, engine, **options))
 
 
 def _run_alone(work: Coroutine[Any, Any, T]) -> T:

@@ -7,10 +7,14 @@ _PARTS = ("dom", "activity", "describe", "context", "viewport", "aim", "find", "
 HANDLE = "window[Symbol.for('browser-agent')]"
 
 
+def source(name: str) -> str:
+    return files(__name__).joinpath(f"{name}.js").read_text(encoding="utf-8")
+
+
 @cache
 def library() -> str:
     """An expression that installs the library in a document, once. The parts share a scope and fill `api`."""
-    body = "\n".join(files(__name__).joinpath(f"{part}.js").read_text(encoding="utf-8") for part in _PARTS)
+    body = "\n".join(map(source, _PARTS))
     return (
         f"(() => {{ 'use strict'; if ({HANDLE}) return;\nconst api = {{}};\n{body}\n"
         "Object.defineProperty(window, Symbol.for('browser-agent'), {value: dispatch}); })()"

@@ -104,3 +104,5 @@ api.selectContent = () => {
   if (element.select) element.select();
   else getSelection().selectAllChildren(element);
 };
+
+api.caretToEnd = () => getSelection().modify('move', 'forward', 'documentboundary');

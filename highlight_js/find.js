@@ -87,3 +87,11 @@ api.find = (text, role) => {
     elements: elements.slice(0, MOST_FOUND).map(element => ({ ...describe(element, memo), covered: isCovered(element, modal) })),
   };
 };
+
+api.query = selector => {
+  try {
+    return [...document.querySelectorAll(selector)].filter(isReadable).slice(0, 5).map(element => describe(element));
+  } catch {
+    return null;
+  }
+};

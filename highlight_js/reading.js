@@ -168,3 +168,36 @@ api.scrollPage = top => {
   scroller.scrollTo({ top, behavior: 'instant' });
   return { was, height: scroller.scrollHeight, visible: Math.min(scroller.clientHeight, innerHeight) };
 };
+
+const ASIDES = 'nav,aside,footer,[role=navigation],[role=complementary],[role=contentinfo],[role=banner],svg';
+
+// The rendered content as plain HTML: nothing hidden, shadow roots opened, addresses absolute.
+api.content = () => {
+  const escape = text => text.replace(/[&<>"]/g, character => `&#${character.charCodeAt(0)};`);
+  const frames = [];
+  let length = 0;
+  const write = node => {
+    if (node.nodeType === Node.TEXT_NODE) return (length += node.length) > MOST_CHARACTERS ? '' : escape(node.data);
+    if (node.nodeType !== Node.ELEMENT_NODE || !hasContent(node) || node.matches(ASIDES)) return '';
+    if (isFrame(node) && node.offsetWidth > 1) frames.push(frameBox(node));
+    if (node.localName === 'header' && !node.closest('main,article,section')) return '';
+    const style = getComputedStyle(node);
+    if (style.visibility !== 'visible' || style.opacity === '0') return '';
+    if (node.matches(FIELDS)) return escape(` ${fieldText(node)} `);
+    if (node.localName === 'img') return escape(node.alt);
+    const plain = node.matches('form,button,label,slot,span,body') || node.localName.includes('-');
+    const tag = plain ? (style.display === 'inline' || node.closest('td,th') ? 'span' : 'div') : node.localName;
+    const href = tag === 'a' && /^(https?|mailto):/.test(node.href) ? ` href="${escape(node.href)}"` : '';
+    const span = node.colSpan > 1 ? ` colspan="${Math.min(node.colSpan, 50)}"` : '';
+    return `<${tag}${href}${span}>${[...nodesOf(node)].map(write).join('')}</${tag}>${style.display === 'inline' ? '' : ' '}`;
+  };
+  const only = selector => [...document.querySelectorAll(selector)].filter(isRendered).find((_, at, all) => all.length === 1);
+  const main = only('dialog:modal') ?? only('main,[role=main]');
+  return { html: write(main ?? document.body ?? document.documentElement), marked: !!main, title: document.title, frames };
+};
+
+api.links = () => {
+  const all = [...everyElement()].filter(isRendered);
+  const links = all.filter(element => element.localName === 'a' && /^https?:/.test(element.href));
+  return { links: links.map(link => [nameOf(link), link.href]), frames: all.filter(isFrame).map(frameBox) };
+};

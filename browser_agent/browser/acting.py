@@ -12,7 +12,7 @@ from typing import Any, Literal, assert_never
 from ..core import actions
 from ..core.errors import ActionFailed
 from ..core.keys import key_names
-from ..core.targets import Point
+from ..core.targets import Point, Target
 from ..core.text import fold, quote
 from . import navigation
 from .aiming import Plan
@@ -146,6 +146,8 @@ class Performance:
             raise ActionFailed(f"{_name(spot)} did not take the focus as a text field, so nothing was typed", sent=True)
         if focus.password and action.origins is None:
             self.stage.scope.redactor.hide_password(action.text)
+        if isinstance(action.at, Target) and not action.replace and focus.element and focus.element.value:
+            await focus.surface.ask("caretToEnd")  # the click left it wherever the field's middle is
         self.typed_into = focus
         into = f"into {focus.element.target}" if focus.element and _takes_text(focus) else "with no text field in focus"
         self.did = f"Typed {into}" + (" and pressed Enter" if action.text.endswith("\n") else "")

@@ -4,27 +4,28 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Awaitable, Callable, Generator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
 from typing import Any, Self, TypeVar, Unpack
 from urllib.parse import urljoin
 
-from playwright.async_api import Browser, Page, Playwright, async_playwright
+from playwright.async_api import Browser, Page, Playwright
 
 from ..core.actions import OPERATIONS, Hover, Operation
-from ..core.addresses import origin_of, web_address
+from ..core.addresses import origin_of
 from ..core.errors import ActionFailed, BrowserError, ScreenshotError, SettingsError, TargetError
 from ..core.hosts import HostPatterns
 from ..core.protocols import Aim, Scope
 from ..core.results import Download, Effect, Observation, Outcome, Screenshot, View
 from ..core.targets import Element, Target
-from ..core.text import did_you_mean
+from ..web.readable import PAGE_CHARACTERS, Readable
 from . import acting, aiming, connection, navigation, observing, reading, resolving
 from .allow_list import AllowList
 from .downloads import Downloads
 from .effects import Baseline, refusals
 from .elements import Elements
 from .keyboard import Keyboard
+from .opening import Opening
 from .options import AttachOptions, LaunchOptions, PageOptions
 from .recovery import Recovery
 from .settling import settle
@@ -72,7 +73,7 @@ class BrowserOperator:
         **options: Unpack[LaunchOptions],
     ) -> Opening:
         """Starts Chromium, headless by default. Given a `browser`, opens a context of its own in that one."""
-        return Opening(lambda driver: connection.launch(driver, url, options, browser), url, playwright, options)
+        return Opening(cls, lambda driver: connection.launch(driver, url, options, browser), url, playwright, options)
 
     @classmethod
     def connect(
@@ -85,6 +86,7 @@ class BrowserOperator:
     ) -> Opening:
         """Attaches to a running Chromium: to its current tab, or to a new one if `url` is given."""
         return Opening(
+            cls,
             lambda driver: connection.attach(
                 driver, cdp_url, options, own_tab=bool(url) or options.get("new_tab", False)
             ),
@@ -145,6 +147,8 @@ class BrowserOperator:
         await self.start()
         await self._take_over()
         tab = await self.stage.tabs.ready()
+        if self.stage.allow_list:
+            self.stage.allow_list.blocked_pages.clear()
         try:
             address = navigation.permitted(self.stage, url)
         except ActionFailed as error:
@@ -256,6 +260,25 @@ class BrowserOperator:
     async def survey(self, limit: int) -> list[Screenshot]:
         return await self._read(lambda tab: reading.survey(self.stage, tab, limit))
 
+    async def markdown(self, page: int = 1, size: int = PAGE_CHARACTERS) -> Readable:
+        """The main content as Markdown, in pages of at most `size` characters."""
+        return await self._read(lambda tab: reading.markdown(self.stage, tab, page, size))
+
+    async def links(self) -> list[tuple[str, str]]:
+        return await self._read(lambda tab: reading.links(self.stage, tab))
+
+    async def query(self, selector: str) -> Element:
+        return await self._read(lambda tab: reading.query(self.stage, tab, selector))
+
+    async def picture_of(self, target: Target) -> Screenshot:
+        return await self._read(lambda tab: reading.picture_of(self.stage, tab, target))
+
+    async def evaluate(self, script: str, argument: Any = None) -> Any:
+        """Runs a script once, with a deadline."""
+        tab = await self.stage.tabs.ready()
+        async with self._guarded(lambda why: ActionFailed(f"The script failed: {why}", sent=True)):
+            return await tab.call(tab.page.evaluate(script, argument))
+
     async def effect(self) -> Effect:
         return await self._baseline.effect(self.stage) if self._baseline else Effect()
 
@@ -284,56 +307,3 @@ class BrowserOperator:
             yield
         except TROUBLE as error:
             raise failure(await self._recovery.explain(error)) from None
-
-
-class Opening:
-    """A `BrowserOperator` on its way. Await it, or use it in `async with`."""
-
-    def __init__(
-        self,
-        connect: Callable[[Playwright], Awaitable[connection.Connection]],
-        url: str | None,
-        playwright: Playwright | None,
-        options: LaunchOptions | AttachOptions,
-    ) -> None:
-        self._connect, self._url, self._playwright, self._options = connect, url, playwright, options
-
-    def __await__(self) -> Generator[Any, None, BrowserOperator]:
-        return self.__aenter__().__await__()
-
-    async def __aenter__(self) -> BrowserOperator:
-        self._check()
-        async with contextlib.AsyncExitStack() as undo:
-            playwright = self._playwright or await async_playwright().start()
-            if not self._playwright:
-                undo.push_async_callback(playwright.stop)
-            opened = await self._connect(playwright)
-            undo.push_async_callback(opened.close)
-            self._operator = BrowserOperator(opened, **_page_options(self._options))
-            undo.push_async_callback(self._operator.close)
-            await self._operator.start()
-            if self._url:
-                await self._operator.goto(self._url)
-            undo.pop_all()
-        if not self._playwright:
-            opened.closers.insert(0, playwright.stop)
-        return self._operator
-
-    async def __aexit__(self, *error: object) -> None:
-        await self._operator.close()
-
-    def _check(self) -> None:
-        """What can be refused before a browser is started."""
-        known = LaunchOptions.__annotations__ | AttachOptions.__annotations__
-        if unknown := next((name for name in self._options if name not in known), None):
-            raise TypeError(f"BrowserOperator has no option {unknown!r}.{did_you_mean(unknown, known)}")
-        HostPatterns(self._options.get("allow") or ())
-        try:
-            if self._url:
-                web_address(self._url)
-        except ValueError as error:
-            raise SettingsError(f"The start page cannot be opened: {error}.") from None
-
-
-def _page_options(options: Any) -> Any:
-    return {name: value for name, value in options.items() if name in PageOptions.__annotations__}

@@ -29,7 +29,9 @@ def pick(options: Sequence[Option], words: str, *, by_prefix: bool = False) -> i
         lambda option: option.label == words,
         lambda option: wanted in (fold(option.label), fold(f"{option.group}: {option.label}")),
     ]
-    if by_prefix and wanted:
+    if not by_prefix:
+        tests.append(lambda option: option.value == words)
+    elif wanted:
         tests += [lambda option: fold(option.label).startswith(wanted), lambda option: mentions(option.label, wanted)]
     for test in tests:
         found = [index for index, option in enumerate(options) if not option.hidden and test(option)]

@@ -1,9 +1,15 @@
-"""The whole page: in pictures, and as a fingerprint."""
+"""Reading the whole page: as pictures, as Markdown, as links and as a fingerprint."""
 
 from __future__ import annotations
 
+import asyncio
+
+from ..core.errors import TargetError
 from ..core.results import Screenshot
-from .capture import look
+from ..core.targets import Element, Target
+from ..core.text import quote
+from ..web.readable import Readable, page_of, to_markdown
+from .capture import encode, look
 from .frames import Surface
 from .settling import arm, settle
 from .stage import Stage
@@ -39,3 +45,39 @@ async def survey(stage: Stage, tab: Tab, limit: int) -> list[Screenshot]:
             page = await top.ask("scrollPage", position)
     finally:
         await attempt(top.ask("scrollPage", start["was"]))
+
+
+async def markdown(stage: Stage, tab: Tab, page: int, size: int) -> Readable:
+    answers = stage.scope.redactor.for_model(
+        [answer for _, answer in await stage.elements.frames.ask_all(Surface.of(tab), "content")]
+    )
+    parts = [await asyncio.to_thread(to_markdown, answer["html"], is_main=answer["marked"]) for answer in answers]
+    title, url, parts = stage.scope.redactor.for_model((answers[0]["title"], tab.page.url, parts))
+    return page_of(title, url, parts, page, size)
+
+
+async def links(stage: Stage, tab: Tab) -> list[tuple[str, str]]:
+    answers = await stage.elements.frames.ask_all(Surface.of(tab), "links")
+    return list(dict.fromkeys((text, url) for _, answer in answers for text, url in answer["links"]))
+
+
+async def query(stage: Stage, tab: Tab, selector: str) -> Element:
+    found = await Surface.of(tab).ask("query", selector)
+    if found is None or len(found) != 1:
+        why = (
+            "is not a CSS selector"
+            if found is None
+            else f"fits {'several visible elements' if found else 'no visible element'}"
+        )
+        raise TargetError(f"{quote(selector)} {why}")
+    return stage.elements.adopt(Surface.of(tab), found[0])
+
+
+async def picture_of(stage: Stage, tab: Tab, target: Target) -> Screenshot:
+    spot = await stage.elements.reach(tab, target)
+    seen = await look(tab, stage.elements, stage.scope.redactor, marks=False, remember=False)
+    image = seen.image()
+    left, top, right, bottom = (
+        round(part * side) for part, side in zip(seen.geometry.fractions(spot.box), image.size * 2, strict=True)
+    )
+    return encode(image.crop((left, top, max(right, left + 1), max(bottom, top + 1))))

@@ -5,6 +5,7 @@ BrowserAgentError
 ├── BrowserError       the browser cannot be started, reached or used
 │   └── ScreenshotError    worth another try
 ├── ModelError         the endpoint or the model cannot go on
+├── SearchError        a search engine refused, or could not be reached
 ├── RecordError        something of ours cannot be written to disk
 ├── ActionFailed       one action did not work; the model is told
 │   └── TargetError        its target is missing, ambiguous or covered
@@ -39,6 +40,10 @@ class ScreenshotError(BrowserError):
 
 class ModelError(BrowserAgentError):
     """The endpoint or the model cannot go on."""
+
+
+class SearchError(BrowserAgentError):
+    """A search engine refused, or could not be reached."""
 
 
 class RecordError(BrowserAgentError):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -129,7 +130,29 @@ def batch(
     drive(run_batch_command(settings, tasks, task=task, workers=workers, retry=retry, scheduler=scheduler))
 
 
+@app.command()
+@with_settings(groups=("Model", "Browser", "Limits", "Records", "Preset", "MCP"), without=("recording", "replay"))
+def mcp(
+    settings: Settings,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="Serve streamable HTTP on this port. Default: stdio.")
+    ] = None,
+    host: Annotated[
+        str, typer.Option(envvar="BROWSER_AGENT_HOST", help="Beyond loopback, a token is needed.")
+    ] = "127.0.0.1",
+    evaluate: Annotated[
+        bool, typer.Option("--evaluate", help="Offer browser_evaluate, which runs any script.")
+    ] = False,
+) -> None:
+    """Give an MCP client this browser."""
+    from .servers import serve_mcp
+
+    drive(serve_mcp(settings, host, port, evaluate=evaluate))
+
+
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except BrowserAgentError as error:

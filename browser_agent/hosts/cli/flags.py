@@ -15,8 +15,13 @@ from ...settings import Settings, flag, load_settings
 Command = Callable[..., None]
 
 
-def with_settings(*, groups: Collection[str] = (), without: Collection[str] = ()) -> Callable[[Command], Command]:
-    """The command's first parameter receives the `Settings`. With no `groups`, it gets the flags of all."""
+RUN_GROUPS = ("Model", "Browser", "Limits", "Records", "Preset", "Sharing")
+
+
+def with_settings(
+    *, groups: Collection[str] = RUN_GROUPS, without: Collection[str] = ()
+) -> Callable[[Command], Command]:
+    """The command's first parameter receives the `Settings`."""
 
     def decorate(command: Command) -> Command:
         own = list(inspect.signature(command, eval_str=True).parameters.values())[1:]
@@ -38,7 +43,7 @@ def _parameters(groups: Collection[str]) -> list[inspect.Parameter]:
     parameters = []
     for name, field in Settings.model_fields.items():
         extra: Any = field.json_schema_extra
-        if not extra["group"] or (groups and extra["group"] not in groups):
+        if extra["group"] not in groups:
             continue
         # Values stay text here: the settings check them, with one message whatever their source.
         kind: Any = bool if field.annotation is bool else list[str] if field.default == [] else str

@@ -1,0 +1,21 @@
+"""`browser-agent mcp` and `browser-agent ui`."""
+
+from ...core.errors import SettingsError, missing_extra
+from ...settings import Settings
+from .terminal import say
+
+
+async def serve_mcp(settings: Settings, host: str, port: int | None, *, evaluate: bool) -> int:
+    try:
+        from ..mcp import transports
+    except ModuleNotFoundError:
+        raise missing_extra("browser-agent mcp", "mcp") from None
+
+    transports.check(settings, evaluate=evaluate)
+    if port is not None:
+        await transports.serve_http(settings, host, port, lambda url: say(f"Serving MCP at {url}"), evaluate=evaluate)
+    elif host != "127.0.0.1":
+        raise SettingsError("--host applies to HTTP, which needs --port.")
+    else:
+        await transports.serve_stdio(settings, evaluate=evaluate)
+    return 0

@@ -1,0 +1,1 @@
+"""`browser-agent mcp`: the browser for any MCP client."""

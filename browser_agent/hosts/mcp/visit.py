@@ -1,0 +1,130 @@
+"""One client's browser, started at its first call."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from ...agent import GUIAgent
+from ...batch.pool import Pool
+from ...browser.operator import BrowserOperator
+from ...core.actions import Operation
+from ...core.errors import ActionFailed, BrowserAgentError, BrowserError, ScreenshotError, SettingsError, TargetError
+from ...core.gate import Gate
+from ...core.placeholders import Secret
+from ...core.redactor import Redactor
+from ...core.results import Download, Observation, View
+from ...core.targets import Element, Target
+from ...session import make_agent, open_browser
+from ...settings import Settings
+
+T = TypeVar("T")
+
+
+def pinned_secrets(settings: Settings) -> dict[str, Secret]:
+    """The client chooses the pages, so the first page that it opens must not decide where a secret may go."""
+    secrets = settings.secrets()
+    for name, secret in secrets.items():
+        if not (secret.origins or settings.url):
+            raise SettingsError(
+                f"The secret {name} needs an origin. Give --url, or --secret {name}@https://example.com"
+            )
+    return {name: replace(secret, origins=secret.origins or [settings.url or ""]) for name, secret in secrets.items()}
+
+
+class Visit:
+    browser: BrowserOperator
+    agent: GUIAgent
+    gate: Gate
+
+    def __init__(self, settings: Settings, *, own_context: bool) -> None:
+        self.settings = settings
+        self.redactor = Redactor()
+        self.marks: tuple[Element, ...] = ()
+        self.seen: Observation | None = None
+        self.downloads: list[Download] = []
+        self._own_context = own_context
+        self._open: contextlib.AsyncExitStack | None = None
+        self._turn = asyncio.Lock()
+        self._calls: set[asyncio.Task[object]] = set()
+
+    async def call(self, work: Callable[[], Awaitable[T]]) -> T:
+        """One call at a time, in a task of its own: the SDK's way of cancelling would also cancel its clean-up."""
+
+        async def in_turn() -> T:
+            async with self._turn:
+                try:
+                    return await work()
+                except BrowserError as error:
+                    if not isinstance(error, ScreenshotError):
+                        await self.close_browser()  # the next call starts another
+                    raise
+
+        task = asyncio.create_task(in_turn())
+        self._calls.add(task)
+        task.add_done_callback(self._calls.discard)
+        try:
+            return await asyncio.shield(task)
+        except asyncio.CancelledError:
+            task.cancel()
+            raise
+
+    async def open_browser(self) -> None:
+        if self._open:
+            return
+        settings = self.settings
+        async with contextlib.AsyncExitStack() as stack:
+            if self._own_context:
+                pool = Pool(settings)
+                stack.push_async_callback(pool.close)
+                self.browser = await stack.enter_async_context(pool.operator(settings.url or ""))
+                if settings.url:
+                    await self.browser.goto(settings.url)
+            else:
+                self.browser = await stack.enter_async_context(open_browser(settings, settings.url))
+            self.agent = make_agent(settings, self.browser, secrets=pinned_secrets(settings))
+            self.redactor, self.gate = self.agent.redactor, self.agent.gate(downloads=settings.output / "downloads")
+            await self.gate.open()
+            self._open = stack.pop_all()
+
+    async def close_browser(self) -> None:
+        stack, self._open, self.marks = self._open, None, ()
+        if stack:
+            async with stack:
+                with contextlib.suppress(BrowserAgentError):
+                    await self.gate.close(patient=False)
+
+    async def close(self) -> None:
+        for task in self._calls:
+            task.cancel()
+        async with self._turn:
+            await self.close_browser()
+
+    async def look(self, *, marks: bool) -> Observation:
+        """What later calls are checked against. Numbers from an earlier look no longer count."""
+        try:
+            self.seen = await self.gate.observe(View(marks=marks))
+        except ScreenshotError:
+            self.seen = await self.gate.observe(View(marks=marks))
+        self.marks = self.seen.marks
+        return self.seen
+
+    async def act(self, action: Operation) -> str:
+        if self.browser.stage.tabs.current.dialog:
+            if action.kind != "answer_dialog":
+                raise ActionFailed("A browser dialog is open. Answer it with browser_answer_dialog.")
+            await self.gate.observe(View(screenshot=False))
+        outcome = await self.gate.perform(action)
+        if not outcome.ok:
+            raise ActionFailed(outcome.message + " Call browser_get_clickable_elements again." * outcome.target_lost)
+        return outcome.message + " Answer it with browser_answer_dialog." * bool(outcome.effect.dialog)
+
+    async def target(self, index: int | None, selector: str | None = None) -> Target:
+        if index is None and selector:
+            return self.redactor.for_model(await self.browser.query(selector)).target
+        if index is None or not 1 <= index <= len(self.marks):
+            raise TargetError(f"There is no element {index}. Give an index from browser_get_clickable_elements.")
+        return self.marks[index - 1].target
