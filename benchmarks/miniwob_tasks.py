@@ -14,8 +14,8 @@ from browser_agent import BrowserOperator, GUIAgent, SettingsError
 from browser_agent.settings import load_settings
 
 START = "seed => { Math.seedrandom(seed); core.EPISODE_MAX_TIME = 3600000; core.startEpisodeReal(); }"
-# The instruction is the task, and the score and the countdown are not the agent's to see.
-HIDDEN = "#reward-display, #click-canvas { display: none !important } #query { visibility: hidden }"
+# The score and the countdown are not the agent's to see.
+HIDDEN = "#reward-display, #click-canvas { display: none !important }"
 
 
 def episode(browser, settings, file, seed):

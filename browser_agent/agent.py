@@ -92,9 +92,7 @@ class GUIAgent:
         self.replays: Counter[str] = Counter()
         """How many of them were "recorded", "replayed" and "healed"."""
         self.redactor = Redactor()
-        for holder in (operator, model, planner):
-            for credential in getattr(holder, "credentials", ()):
-                self.redactor.hide_credential(credential)
+        self._hide_credentials(operator, model, planner)
         self.records = Records(self.redactor)
         self._options = options
         self._earlier: deque[str] = deque(maxlen=_RUNS_REMEMBERED)
@@ -122,17 +120,26 @@ class GUIAgent:
         """Holds the run before its next action. With no run going, holds the next one."""
         self._control.pause()
 
-    def resume(self) -> None:
-        self._control.resume()
+    def resume(self, *, page_changed: bool = False) -> None:
+        """With `page_changed`, what the model decided before the pause is dropped, and it looks again."""
+        self._control.resume(page_changed=page_changed)
+
+    @property
+    def running(self) -> bool:
+        return self._running is not None
+
+    def use_model(self, model: Model) -> None:
+        self.model = model
+        self._hide_credentials(model)
+
+    def _hide_credentials(self, *holders: object) -> None:
+        for credential in (each for holder in holders for each in getattr(holder, "credentials", ())):
+            self.redactor.hide_credential(credential)
 
     def stop(self) -> None:
         """Ends the run at once, as `stopped`."""
         if self._running:
             self._running[0].control.stop()
-
-    async def paused(self) -> None:
-        """Returns once a paused run has come to rest."""
-        await self._control.resting.wait()
 
     async def extract(self, question: str, schema: type[T], **options: Unpack[QuestionOptions]) -> T:
         """Typed data from the whole page. `schema` is a pydantic model, or any type that pydantic can check."""
@@ -178,7 +185,7 @@ class GUIAgent:
     def _assemble(self, task: str, options: RunOptions) -> Run:
         folder, record = self.records.open(parent) if (parent := options.get("record")) else (None, None)
         gate = self._gate(task, options, downloads=folder and folder / "downloads")
-        gate.confirm, gate.ready = options.get("confirm"), self._control.checkpoint
+        gate.confirm, gate.ready = options.get("confirm"), self._control.before_acting
         self.redactor.hide_stated_passwords(task)
         brief = self._brief(task, gate)
         model = Planned(self.model, self.planner) if self.planner else self.model
@@ -233,7 +240,7 @@ class GUIAgent:
         return Gate(self.operator, scope, secrets, variables)
 
     def _brief(self, task: str, gate: Gate) -> Brief:
-        hidden = self.redactor.for_model
+        hidden = self.redactor.name_secrets
         variables = {name: hidden(value) for name, value in gate.variables.items()}
         files = [file.name for file in gate.scope.files]
         return Brief(
@@ -243,7 +250,7 @@ class GUIAgent:
             variables,
             list(gate.secrets),
             files,
-            hidden(list(self._earlier)),
+            self.redactor.for_model(list(self._earlier)),
         )
 
     async def _doubt(self, verify: Verify, gate: Gate) -> str | None:

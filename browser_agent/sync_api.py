@@ -144,8 +144,9 @@ class GUIAgent:
         """Holds the run before its next action. Like `resume` and `stop`, safe from any thread."""
         self.core.pause()
 
-    def resume(self) -> None:
-        self.core.resume()
+    def resume(self, *, page_changed: bool = False) -> None:
+        """With `page_changed`, what the model decided before the pause is dropped, and it looks again."""
+        self.core.resume(page_changed=page_changed)
 
     def stop(self) -> None:
         """Ends the run at once, as `stopped`."""

@@ -121,7 +121,7 @@ function wordsBeside(element) {
         if (isElement ? !hasContent(node) : node.nodeType !== Node.TEXT_NODE) continue;
         if (isElement && (node.matches(`${FIELDS},button`) || node.querySelector(`${FIELDS},button`) || node.control)) break;
         const text = isElement ? textOf(node) : squeeze(node.data);
-        if (/[\p{L}\p{N}]/u.test(text)) return text.length <= 80 ? text : '';
+        if (/[\p{L}\p{N}]/u.test(text)) return text.length <= 80 && !/(\S+ ){5}.*[.!]$/.test(text) ? text : ''; // not a sentence
       }
     }
   }

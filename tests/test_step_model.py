@@ -166,7 +166,13 @@ def test_ticking_is_idempotent_and_radios_are_chosen(show, steps, page):
 
 
 @pytest.mark.parametrize(
-    "task", ["Buy the cheapest kettle", "click Go; find out what it costs", "Check whether it is in stock"]
+    "task",
+    [
+        "Buy the cheapest kettle",
+        "click Go; find out what it costs",
+        "Check whether it is in stock",
+        "click Go; type the total into Sum",
+    ],
 )
 def test_a_task_that_is_not_steps_needs_a_vision_model_before_anything_is_clicked(show, steps, page, task):
     show("<button id=a>Go</button>" + HITS)

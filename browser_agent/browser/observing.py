@@ -57,6 +57,7 @@ async def picture(stage: Stage) -> Screenshot:
         plain = stage.pictured if stage.pictured and stage.pictured.tab is tab else blank(tab)
     else:
         plain = stage.pictured = await look(tab, stage.elements, stage.scope.redactor, marks=False, remember=False)
+    _show_dialog(stage, tab)
     return _with_overlays(stage, plain).screenshot
 
 
@@ -73,7 +74,7 @@ def _show_dialog(stage: Stage, tab: Tab) -> None:
     if dialog and tab.dialog and not isinstance(stage.current_widget(tab), DialogBox):
         geometry = (stage.look or blank(tab)).geometry
         dialog = stage.scope.redactor.for_model(dialog)  # whole, before it is wrapped into lines
-        stage.widget = DialogBox(dialog, TextEntry(tab.dialog.default_value), (geometry.width, geometry.height))
+        stage.open_widget(DialogBox(dialog, TextEntry(tab.dialog.default_value), (geometry.width, geometry.height)))
         stage.shown_dialog = tab.dialog
 
 

@@ -101,6 +101,10 @@ class BrowserOperator:
         return self.stage.tabs.current.page if self.stage.tabs.open else self._connection.page
 
     @property
+    def alive(self) -> bool:
+        return self._connection.alive and not self.page.is_closed()
+
+    @property
     def version(self) -> str:
         return self._connection.browser.version
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
-from .targets import Data, Place
+from .targets import Data, Place, Target
 from .text import quote
 
 Keys = Annotated[tuple[str, ...], Field(min_length=1)]
@@ -28,6 +28,10 @@ class BaseAction(Data):
             elif name in ("direction", "number") and value:
                 words.append(str(value))
         return " ".join(words)
+
+    def aimed_at(self, target: Target | None) -> str:
+        """For a person who is asked to allow it."""
+        return f"{self} on {target}" if target and str(target) not in str(self) else str(self)
 
 
 class Click(BaseAction):

@@ -7,6 +7,8 @@ import contextlib
 from collections.abc import Callable
 from typing import Any
 
+from .errors import TargetError
+
 
 class Control:
     """Belongs to one run."""
@@ -14,8 +16,8 @@ class Control:
     def __init__(self) -> None:
         self.paused = False
         self.stopped = False
-        self.resting = asyncio.Event()
-        """Set while the run waits for `resume`."""
+        self.page_changed = False
+        """Someone has used the page since the last observation."""
         self._woken = asyncio.Event()
         self._worker: asyncio.Task[Any] | None = None
 
@@ -25,7 +27,8 @@ class Control:
     def pause(self) -> None:
         self.paused = True
 
-    def resume(self) -> None:
+    def resume(self, *, page_changed: bool = False) -> None:
+        self.page_changed |= page_changed
         self.paused = False
         self._in_loop(lambda _: self._woken.set())
 
@@ -39,11 +42,15 @@ class Control:
         while self.paused and not self.stopped:
             waited = True
             self._woken.clear()
-            self.resting.set()
             await self._woken.wait()
-            self.resting.clear()
         if self.stopped:
             raise asyncio.CancelledError
+        return waited
+
+    async def before_acting(self) -> bool:
+        waited = await self.checkpoint()
+        if self.page_changed:
+            raise TargetError("a person has used the browser since the screenshot. Look at the new one")
         return waited
 
     def _in_loop(self, act: Callable[[asyncio.Task[Any]], object]) -> None:

@@ -78,6 +78,7 @@ class Run:
 
     async def _observe(self, number: int) -> Observation:
         await self.control.checkpoint()
+        self.control.page_changed = False
         retrying = AsyncRetrying(
             retry=retry_if_exception_type(ScreenshotError),
             stop=stop_after_attempt(SCREENSHOT_ATTEMPTS),

@@ -40,6 +40,7 @@ class Redactor:
     """Knows two kinds of value: secrets, which not even the model may see, and passwords that the model typed."""
 
     def __init__(self) -> None:
+        self._named = _Patterns()
         self._secrets = _Patterns()
         self._on_screen = _Patterns()
         self._everything = _Patterns()
@@ -58,6 +59,8 @@ class Redactor:
         """Keeps `value` from the model and from all output."""
         for patterns in (self._secrets, self._on_screen, self._everything):
             patterns.add(value, stand_in)
+        if stand_in != MASK:
+            self._named.add(value, stand_in)
 
     def hide_credential(self, value: str) -> None:
         """Local servers take any word for a key, and "ollama" or "none" must stay readable on pages."""
@@ -75,6 +78,10 @@ class Redactor:
         for quoted, bare in _STATED_PASSWORD.findall(task):
             if "{{" not in quoted + bare:
                 self.hide_password(quoted or bare)
+
+    def name_secrets(self, text: str) -> str:
+        """For the user's own words, which may be typed: a mask there would be typed in the value's place."""
+        return self._named.replace(text)
 
     def for_model(self, data: T) -> T:
         return map_text(data, self._secrets.replace) if self._secrets.values else data

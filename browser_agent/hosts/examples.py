@@ -1,4 +1,4 @@
-"""Tasks on the bundled site, for the demo."""
+"""Tasks on the bundled site, for the demo and the console."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,7 @@ class Example:
     """For a vision model."""
     steps: str
     """The same, for the built-in model."""
+    path: str = "/"
 
 
 PURCHASE = Example(
@@ -28,6 +29,23 @@ choose "France" from Country
 tick "I accept the terms"
 click "Place order"
 wait for "Thank you for your order\"""",
+)
+
+EXAMPLES = (
+    PURCHASE,
+    Example(
+        "Send a message",
+        "Ask the shop whether the Teapot is dishwasher safe, as Demo Customer, demo@example.com.",
+        'click Contact\ntype "Demo Customer" into Name\ntype "demo@example.com" into Email\n'
+        'type "Is the Teapot dishwasher safe?" into Message\nclick Send\nwait for "Thanks"',
+    ),
+    Example(
+        "Restock",
+        'Sign in as demo with the password "open-sesame", and restock the Coffee Grinder once.',
+        'type "demo" into Username\ntype "open-sesame" into Password\npress Enter\n'
+        'click Restock in the row with "Coffee Grinder"\nclick Sign out',
+        "/login",
+    ),
 )
 
 

@@ -37,8 +37,8 @@ def render_report(record: Record) -> str:
         images="\n".join(map(_data_url, images)),
         style=style,
         script=script,
-        policy=f"default-src 'none'; img-src data:; style-src {_hash_source(style)}; "
-        f"script-src {_hash_source(script)}; base-uri 'none'; form-action 'none'",
+        policy=f"default-src 'none'; img-src data:; style-src {hash_source(style)}; "
+        f"script-src {hash_source(script)}; base-uri 'none'; form-action 'none'",
     )
 
 
@@ -107,7 +107,7 @@ def _slim(value: Any) -> Any:
     return round(value, 3) if isinstance(value, float) else value
 
 
-def _hash_source(text: str) -> str:
+def hash_source(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 

@@ -150,6 +150,19 @@ def mcp(
     drive(serve_mcp(settings, host, port, evaluate=evaluate))
 
 
+@app.command()
+@with_settings(without=("recording", "replay", "report_server", "utio"))
+def ui(
+    settings: Settings,
+    port: Port = 0,
+    open_page: Annotated[bool, typer.Option("--open/--no-open", help="Open the console in your browser.")] = True,
+) -> None:
+    """Give tasks, watch the browser and take over, in a local web page."""
+    from .servers import serve_console
+
+    drive(serve_console(settings, port, open_page=open_page))
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

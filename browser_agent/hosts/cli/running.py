@@ -82,5 +82,4 @@ async def _answer(question: str) -> str | None:
 
 
 async def _confirm(action: Operation, target: Target | None) -> bool:
-    on = f" on {target}" if target and str(target) not in str(action) else ""
-    return (await ask(f"Allow {action}{on}? [y/N]") or "").lower() in ("y", "yes")
+    return (await ask(f"Allow {action.aimed_at(target)}? [y/N]") or "").lower() in ("y", "yes")

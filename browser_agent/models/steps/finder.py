@@ -104,6 +104,10 @@ class Finder:
         if not (wanted or reading.kind):
             return []
         found = [element for element in page if not wanted or _is_called(element, wanted, exact)]
+        if not (exact or reading.quoted):  # a few loose words inside some sentence do not name it
+            found = [
+                element for element in found if element.control or len(_bare(element.name)) <= 2 * len(wanted) <= 40
+            ]
         if exact and need is CLICKABLE and not reading.kind and any(element.control for element in page):
             found = [element for element in found if element.control or element.role != "heading"]
         if reading.kind:

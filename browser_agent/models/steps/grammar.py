@@ -80,6 +80,7 @@ _SHORTHANDS = {
     r"(?:select|tick|check) (the (?:\w+ )?row\b.*)": (r"tick the checkbox in \1",),
     r"(?:deselect|unselect|untick|uncheck) (the (?:\w+ )?row\b.*)": (r"untick the checkbox in \1",),
 }
+_DESCRIPTION = re.compile(r"(the|an?|my|your|its|their|this|that|some|any|all|what|whatever) ", re.IGNORECASE)
 MOST_STEPS = 1000
 
 
@@ -160,6 +161,8 @@ def _step(clause: Words) -> Step:
             groups = found.groupdict()
             target, words = (clause.part(groups[name]) if groups.get(name) else None for name in ("target", "text"))
             step = Step(verb, clause, target, words, int(groups.get("times") or 1), (groups.get("side") or "").lower())
+            if verb in ("type", "set") and words and not words.is_quoted and _DESCRIPTION.match(words.shape):
+                break  # "type the total" says what to work out, not what to type
             if verb != "press" or _are_keys(step):
                 return step
     raise NotSteps(str(clause))

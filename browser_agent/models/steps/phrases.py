@@ -56,6 +56,7 @@ class Reading:
     ordinal: int | None = None
     """Counted from 1; -1 is the last."""
     where: Where | None = None
+    quoted: bool = False
 
 
 def readings(phrase: Words) -> list[Reading]:
@@ -79,7 +80,7 @@ def _things(phrase: Words) -> Iterator[Reading]:
         counted.append((found[2], _number(found[1])))
     for shape, ordinal in counted:
         if _is_name(shape):
-            yield Reading(phrase.part(shape).text, None, ordinal)
+            yield Reading(phrase.part(shape).text, None, ordinal, quoted=OPEN in shape)
         forms = (
             f"(?:(?P<name>.+?) )??(?P<kind>{_KINDS})",
             f"(?P<kind>{_KINDS}) (?:(?:named|called|labell?ed|titled|that says|with(?: the)?(?: text| label)?) )?(?P<name>.+)",
@@ -88,7 +89,7 @@ def _things(phrase: Words) -> Iterator[Reading]:
             found = re.fullmatch(form, shape, re.IGNORECASE)
             if found and _is_name(name := found["name"] or "") and name.lower() not in ("the", "a", "an"):
                 test = next(test for words, test in _KIND_TESTS.items() if re.fullmatch(words, found["kind"], re.I))
-                yield Reading(phrase.part(name).text, test, ordinal)
+                yield Reading(phrase.part(name).text, test, ordinal, quoted=OPEN in name)
 
 
 def _wheres(phrase: Words) -> Iterator[Where]:

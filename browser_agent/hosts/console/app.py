@@ -1,0 +1,162 @@
+"""The console's page, its socket and its downloads."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import dataclasses
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import Route, WebSocketRoute
+from starlette.types import ASGIApp
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from ...core.errors import BrowserAgentError
+from ...replay.export import export
+from ...replay.recording import load
+from ...runs.record import read_record
+from ...runs.report import hash_source, render_report
+from ..doctor import examine
+from ..examples import EXAMPLES
+from ..guard import Guard
+from . import preferences
+from .desk import RECORDING, Desk
+from .history import folder_of, past_runs
+
+# The token is in the address, so that is never passed on or kept.
+_PRIVATE = {
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+    "X-Frame-Options": "DENY",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class Console:
+    def __init__(self, desk: Desk, site_url: str | None) -> None:
+        self._desk = desk
+        self._site_url = site_url
+        self._checks: list[dict[str, Any]] = []
+        self._checking = False
+
+    def app(self, token: str) -> ASGIApp:
+        routes = [
+            Route("/", self._page),
+            Route("/shots/{number:int}", self._shot),
+            Route("/runs/{run}/{what}", self._from_run),
+            WebSocketRoute("/socket", self._socket),
+        ]
+        # Not a cookie: those are shared by all ports of a host, the pages under test included.
+        return Guard(Starlette(routes=routes), token, lambda request: request.query_params.get("token", ""))
+
+    def _page(self, _: Request) -> Response:
+        shared, own = files("browser_agent.runs") / "view", files(__package__)
+        style = "\n".join(file.read_text(encoding="utf-8") for file in (shared / "look.css", own / "console.css"))
+        script = "\n".join(
+            file.read_text(encoding="utf-8") for file in (shared / "steps.js", own / "console.js", own / "live.js")
+        )
+        policy = "default-src 'none'; img-src 'self' blob: data:; connect-src 'self'; "
+        policy += f"style-src {hash_source(style)}; script-src {hash_source(script)}"
+        html = jinja2.Template((own / "console.html").read_text(encoding="utf-8")).render(style=style, script=script)
+        return HTMLResponse(html, headers={**_PRIVATE, "Content-Security-Policy": policy})
+
+    def _shot(self, request: Request) -> Response:
+        shots = self._desk.shots[request.path_params["number"] :]
+        return Response(shots[0], media_type="image/jpeg", headers=_PRIVATE) if shots else Response(status_code=404)
+
+    def _from_run(self, request: Request) -> Response:
+        folder, what = folder_of(self._desk.settings.output, request.path_params["run"]), request.path_params["what"]
+        if folder and what == "report":
+            return HTMLResponse(render_report(read_record(folder)), headers=_PRIVATE)
+        if not (folder and what in ("recording", "test") and (recording := load(folder / RECORDING))):
+            return PlainTextResponse("There is no such thing.", 404)
+        name, text = RECORDING, (folder / RECORDING).read_text(encoding="utf-8")
+        if what == "test":
+            name, text = "test_recorded.py", export(recording, "recorded", None, {})
+        return PlainTextResponse(text, headers={**_PRIVATE, "Content-Disposition": f'attachment; filename="{name}"'})
+
+    async def _socket(self, socket: WebSocket) -> None:
+        await socket.accept()
+        self._desk.viewers.add(news := asyncio.Event())
+        news.set()
+        sending = asyncio.create_task(self._keep_current(socket, news))
+        try:
+            with contextlib.suppress(WebSocketDisconnect, ValueError):
+                while True:
+                    await self._obey(await socket.receive_json())
+        finally:
+            self._desk.viewers.discard(news)
+            sending.cancel()
+
+    async def _keep_current(self, socket: WebSocket, news: asyncio.Event) -> None:
+        """Sends how things stand now, so a slow viewer only skips frames."""
+        desk, lines, sent, frame, listed = self._desk, None, 0, b"", -1
+        with contextlib.suppress(WebSocketDisconnect, RuntimeError):
+            while await news.wait():
+                news.clear()
+                message = self._state()
+                if lines is not desk.lines:
+                    lines, sent, message["reset"] = desk.lines, 0, True
+                message["lines"], sent = lines[sent:], len(lines)
+                if listed != (listed := desk.runs_ended):
+                    message["runs"] = await asyncio.to_thread(past_runs, desk.settings.output)
+                await socket.send_json(message)
+                if frame is not (frame := desk.frame):
+                    await socket.send_bytes(frame)
+
+    def _state(self) -> dict[str, Any]:
+        desk, settings = self._desk, self._desk.settings
+        examples = [
+            {
+                "title": each.title,
+                "task": each.goal if settings.model else each.steps,
+                "url": f"{self._site_url}{each.path}",
+            }
+            for each in (EXAMPLES if self._site_url else ())
+        ]
+        return {
+            **{name: getattr(desk, name) for name in ("mode", "running", "address", "problem", "question")},
+            "examples": examples,
+            "settings": preferences.shown(settings),
+            "checks": self._checks,
+            "checking": self._checking,
+        }
+
+    async def _obey(self, order: Any) -> None:
+        desk = self._desk
+        desk.problem = ""
+        try:
+            match order:
+                case {"do": "run", "task": str(task), "url": str(url), "confirm": bool(confirm)}:
+                    desk.start(task, url, confirm=confirm)
+                case {"do": "pause" | "resume" | "stop" as name}:
+                    getattr(desk, name)()
+                case {"do": "take_over" | "hand_back" as name}:
+                    await getattr(desk, name)()
+                case {"do": "input", "event": dict(event)}:
+                    await desk.use_hands(event)
+                case {"do": "answer", "text": str() | None as text}:
+                    desk.answer(text)
+                case {"do": "save", "form": dict(form)}:
+                    desk.use_settings(preferences.edited(desk.settings, form))
+                case {"do": "import", "text": str(text)}:
+                    desk.use_settings(await asyncio.to_thread(preferences.imported, desk.settings, text))
+                case {"do": "check"} if not self._checking:
+                    self._checks, self._checking = [], True
+                    desk.spawn(self._check())
+        except BrowserAgentError as error:
+            desk.problem = str(error)
+        desk.changed()
+
+    async def _check(self) -> None:
+        try:
+            async for check in examine(self._desk.settings.model_copy(update={"profile": None})):
+                self._checks.append(dataclasses.asdict(check))
+                self._desk.changed()
+        finally:
+            self._checking = False

@@ -1,0 +1,149 @@
+// Shows the state that the server sends, and sends back what the person asks for. All text goes in as text nodes.
+
+const $ = id => document.getElementById(id);
+const { element } = Steps;
+const withToken = path => `${path}?token=${encodeURIComponent(new URLSearchParams(location.search).get('token'))}`;
+const MODES = { idle: 'Ready', running: 'Running', paused: 'Paused', driving: 'You are driving', offline: 'Not connected' };
+let socket;
+let state = {};
+let steps = [];
+let rows = new Map();
+
+const send = (action, fields) => socket.send(JSON.stringify({ do: action, ...fields }));
+
+function connect() {
+  socket = new WebSocket(withToken(`ws://${location.host}/socket`));
+  socket.onmessage = ({ data }) => (typeof data === 'string' ? show(JSON.parse(data)) : showFrame(data));
+  socket.onclose = () => {
+    showControls({ mode: 'offline' });
+    setTimeout(connect, 1000);
+  };
+}
+
+function show(next) {
+  const differs = name => JSON.stringify(next[name]) !== JSON.stringify(state[name]);
+  showControls(next);
+  if (differs('question')) showQuestion(next.question);
+  if (differs('examples')) $('examples').replaceChildren(...next.examples.map(exampleButton));
+  if (differs('settings')) showSettings(next.settings);
+  if (next.runs) $('runs').replaceChildren(...next.runs.map(pastRun));
+  if (next.reset) {
+    [steps, rows] = [[], new Map()];
+    $('steps').replaceChildren();
+    $('run-view').hidden = true;
+  }
+  next.lines.forEach(showLine);
+  for (const id of ['problem', 'settings-problem']) Object.assign($(id), { textContent: next.problem, hidden: !next.problem });
+  $('address').textContent = next.address;
+  $('check').disabled = next.checking;
+  $('checks').replaceChildren(...next.checks.map(({ name, ok, detail }) =>
+    element('li', `note text ${ok ? 'good' : 'bad'}`, `${ok ? '✓' : '✗'} ${name}: ${detail}`)));
+  state = next;
+}
+
+function showControls({ mode, running }) {
+  const shown = {
+    pause: mode === 'running', resume: mode === 'paused', stop: running, hand_back: mode === 'driving',
+    take_over: mode !== 'driving' && mode !== 'offline', hint: mode === 'driving',
+  };
+  for (const [id, visible] of Object.entries(shown)) $(id).hidden = !visible;
+  $('run').disabled = mode !== 'idle';
+  $('mode').textContent = MODES[mode];
+  $('mode').className = `badge ${{ running: 'good', paused: 'warn', driving: 'warn', offline: 'bad' }[mode] ?? ''}`;
+  document.body.classList.toggle('driving', mode === 'driving');
+}
+
+function showQuestion(question) {
+  $('question').hidden = !question;
+  if (!question) return;
+  const confirming = question.kind === 'confirm';
+  $('asked').textContent = confirming ? `Allow this? ${question.text}` : `The agent asks: ${question.text}`;
+  Object.assign($('reply'), { hidden: confirming, value: confirming ? 'yes' : '' });
+  [$('yes').textContent, $('no').textContent] = confirming ? ['Allow', 'Refuse'] : ['Answer', 'Give up'];
+  if (!confirming) $('reply').focus();
+}
+
+function showLine(line) {
+  $('run-view').hidden = false;
+  if (line.kind === 'started') $('verdict').replaceChildren(Steps.badge('running'));
+  if (line.kind === 'ended') {
+    const { status, reason, answer, notices } = line.result;
+    const said = [reason, answer, ...notices].filter(Boolean).map(text => element('p', 'text', String(text)));
+    $('verdict').replaceChildren(Steps.badge(status), ...said);
+  }
+  const step = Steps.fold(steps, line);
+  if (step?.decision) showStep(step);
+}
+
+function showStep(step) {
+  const list = $('steps');
+  const following = list.scrollTop + list.clientHeight >= list.scrollHeight - 40;
+  const thought = step.decision.raw ? step.decision.thought : '';
+  const summary = element('summary', Steps.tone(step), `${step.number}. ${Steps.title(step)}`, element('span', 'muted', thought));
+  const row = element('li', '', element('details', '', summary));
+  row.firstChild.addEventListener('toggle', () => row.firstChild.append(...picture(step), Steps.detail(step)), { once: true });
+  if (rows.has(step)) rows.get(step).replaceWith(row);
+  else list.append(row);
+  rows.set(step, row);
+  if (following) list.scrollTop = list.scrollHeight;
+}
+
+function picture(step) {
+  if (!step.image) return [];
+  const image = Object.assign(new Image(), { alt: `Step ${step.number}`, src: withToken(`/shots/${step.image.number}`) });
+  const shot = element('div', 'shot', image);
+  Steps.draw(image, step);
+  return [shot];
+}
+
+function exampleButton({ title, task, url }) {
+  const fill = () => { [$('task').value, $('url').value] = [task, url]; };
+  return Object.assign(element('button', 'button', title), { type: 'button', onclick: fill });
+}
+
+function pastRun({ id, task, time, status, recorded }) {
+  const link = (text, what) => Object.assign(element('a', '', text), {
+    href: withToken(`/runs/${encodeURIComponent(id)}/${what}`), target: what === 'report' ? '_blank' : '',
+  });
+  const when = new Date(time * 1000).toLocaleString([], { dateStyle: 'short', timeStyle: 'short' });
+  const saving = recorded ? [link('Save recording', 'recording'), link('Export test', 'test')] : [];
+  return element('li', '', Steps.badge(status), element('span', 'task', task), element('span', 'muted', when), link('Report', 'report'), ...saving);
+}
+
+function showSettings(settings) {
+  for (const name of ['model', 'base_url', 'family']) $(name).value = settings[name];
+  $('api_key').placeholder = settings.has_key ? 'Set. Leave empty to keep it' : 'None';
+  $('open-settings').textContent = `Model: ${settings.model || 'built-in'}`;
+  $('task').placeholder = settings.model ? 'What should be done?' : 'Steps, such as: click "Contact"; type "Ada" into Name';
+}
+
+function saveSettings() {
+  send('save', { form: Object.fromEntries(new FormData($('model-form'))) });
+  $('api_key').value = '';
+}
+
+const onSubmit = (id, handler) => $(id).addEventListener('submit', event => {
+  event.preventDefault();
+  handler();
+});
+onSubmit('start', () => {
+  send('run', { task: $('task').value, url: $('url').value, confirm: $('confirm').checked });
+  $('url').value = '';
+});
+onSubmit('question', () => send('answer', { text: $('reply').value }));
+onSubmit('model-form', saveSettings);
+for (const action of ['pause', 'resume', 'stop', 'take_over', 'hand_back']) $(action).onclick = () => send(action);
+$('task').onkeydown = event => {
+  if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) $('run').click();
+};
+$('no').onclick = () => send('answer', { text: null });
+$('open-settings').onclick = () => $('settings').showModal();
+$('close-settings').onclick = () => $('settings').close();
+$('preset').onchange = async () => send('import', { text: await $('preset').files[0].slice(0, 200_000).text() });
+$('import').onclick = () => send('import', { text: $('preset-url').value });
+$('check').onclick = () => {
+  saveSettings();
+  send('check');
+};
+Steps.themeToggle($('theme'));
+connect();
