@@ -186,12 +186,12 @@ async def ask_typed(
         create_model("Answer", __config__=config, value=(schema, ...)) if bare else schema
     )
     json_schema = adapter.json_schema()
-    request = f"Answer with one JSON object that fits this JSON Schema, and nothing else:\n{json.dumps(json_schema)}"
+    request = _format_request(json_schema)
     corrections: list[Message] = []
 
     async def compose() -> list[Message]:
         *start, last = await opening()
-        return [*start, replace(last, parts=(*last.parts, request)), *corrections]
+        return [*start, replace(last, parts=(*last.parts[:-1], f"{last.parts[-1]}\n{request}")), *corrections]
 
     for _ in range(ATTEMPTS):
         reply = await line.ask(compose, json_schema)
@@ -212,4 +212,16 @@ async def ask_typed(
         corrections += [said, Message("user", (f"That answer cannot be used: {problem}. {request}",))]
     raise NoValidAnswer(
         f"The model gave no valid answer in {ATTEMPTS} tries. The last was {quote(reply.text, 120)}: {problem}."
+    )
+
+
+def _format_request(schema: dict[str, Any]) -> str:
+    """Small models copy a schema that they are shown, so it is left out where the keys say it all."""
+    fields = schema.get("properties", {})
+    request = f"Answer in JSON with the key{'s' * (len(fields) > 1)} {', '.join(map(json.dumps, fields))}."
+    only_text = all(field.keys() == {"title", "type"} and field["type"] == "string" for field in fields.values())
+    return (
+        request
+        if only_text and "description" not in schema
+        else f"The answer must fit this JSON Schema: {json.dumps(schema)}\n{request}"
     )
