@@ -347,6 +347,10 @@ api.settle = async (milliseconds, awaitedFrames) => {
       break;
     }
   }
+  // After a form is sent, the next page's message is all that tells it from the same form, still empty.
+  for (const region of current.loading ? document.querySelectorAll('[role=alert],[role=status]') : []) {
+    if (current.messages.size < 3 && isRendered(region)) current.messages.add(squeeze(region.textContent));
+  }
   if (current.values !== undefined && current.values !== fieldValues()) current.changed = current.mutated = true;
   const { changed, mutated, requested, refused, opensChooser, messages } = current;
   return { changed, mutated, requested, refused, opensChooser, messages: [...messages].filter(Boolean) };

@@ -139,30 +139,31 @@ const listensAlone = element => (hasClickListener.has(element) || element.getAtt
   && !element.querySelector(`a,button,${FIELDS}`);
 
 api.look = (withMarks, remember) => {
-  if (!remember) return { title: document.title, innerWidth, frames: [], marks: [], restless: false };
+  if (!remember && !withMarks) return { title: document.title, innerWidth, frames: [], marks: [], restless: false };
   const memo = new Map();
   const frames = [];
   const controls = new Set();
-  seen = { entries: [], focus: focused() };
+  const now = { entries: [], focus: focused() };
+  if (remember) seen = now;
   for (const [element, box] of elementsInView()) {
     if (!isRendered(element)) continue;
     const labelled = element.localName === 'label' && element.control;
     const control = labelled || (isControl(element) && controlFor(element) === element ? element : null);
-    seen.entries.push({
+    now.entries.push({
       element, box, control, plain: plainSignature(element), signature: control && signatureOf(control, memo),
     });
     if (isFrame(element)) frames.push(frameBox(element));
     else if (control || listensAlone(element)) controls.add(control ?? element);
   }
   return {
-    title: api.rest(),
+    title: remember ? api.rest() : document.title,
     innerWidth,
-    asksPassword: seen.entries.some(({ element }) => element.type === 'password'),
+    asksPassword: now.entries.some(({ element }) => element.type === 'password'),
     frames,
     marks: withMarks ? [...controls].map(control => markOf(control, memo)).filter(Boolean) : [],
-    restless: native.now() - restlessAt < 3000 || (!!seen.focus && isEditable(seen.focus))
+    restless: native.now() - restlessAt < 3000 || (!!now.focus && isEditable(now.focus))
       || document.getAnimations().some(animation => animation.playState === 'running')
-      || seen.entries.some(({ element }) => element.localName === 'video'),
+      || now.entries.some(({ element }) => element.localName === 'video'),
   };
 };
 

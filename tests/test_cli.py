@@ -95,3 +95,10 @@ def test_start_up_imports_nothing_heavy(code, heavy):
     probe = f"import sys\n{code}\nsys.exit(', '.join(set({heavy}) & set(sys.modules)) or None)"
     done = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_a_dialog_while_the_start_page_loads(web, endpoint):
+    web.pages["/"] = "<script>report(confirm('Go on?'))</script>"
+    endpoint.replies = ["Action: hotkey(key='enter')"]
+    assert cli("run", "Do it.", "--url", web.url, *endpoint.flags()).returncode == 0
+    assert "Go on?" in endpoint.requests[0].text and web.heard("true")

@@ -16,7 +16,7 @@ from browser_agent.settings import Settings, flag, load_settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-GREEN = (31, 105, 84)
+GREEN = (31, 101, 82)
 
 
 def blocks(page, language):
@@ -24,7 +24,11 @@ def blocks(page, language):
 
 
 def examples(language):
-    return [pytest.param(page, block, id=f"{page.stem}-{number}") for page in PAGES for number, block in enumerate(blocks(page, language), 1)]
+    return [
+        pytest.param(page, block, id=f"{page.stem}-{number}")
+        for page in PAGES
+        for number, block in enumerate(blocks(page, language), 1)
+    ]
 
 
 def stand_in(request):
@@ -45,8 +49,16 @@ def stand_in(request):
 @pytest.fixture
 def here(fixture_site, endpoint, web):
     endpoint.otherwise = stand_in
-    web.pages["/search"] = lambda request: (200, {}, json.dumps({"results": [{"title": "Shop", "url": fixture_site.url}]}))
-    addresses = {"http://127.0.0.1:8765": fixture_site.url, "http://localhost:8000": endpoint.url, "http://localhost:8888": web.url}
+    web.pages["/search"] = lambda request: (
+        200,
+        {},
+        json.dumps({"results": [{"title": "Shop", "url": fixture_site.url}]}),
+    )
+    addresses = {
+        "http://127.0.0.1:8765": fixture_site.url,
+        "http://localhost:8000": endpoint.url,
+        "http://localhost:8888": web.url,
+    }
     return lambda text: re.sub("|".join(addresses), lambda found: addresses[found[0]], text)
 
 
@@ -85,7 +97,10 @@ def test_the_settings_example_and_table_are_current():
     assert load_settings().model == tomllib.loads(example)["tool"]["browser-agent"]["model"]
     for name, field in Settings.model_fields.items():
         shown = flag(name) if field.json_schema_extra["group"] else f"BROWSER_AGENT_{name.upper()}"
-        assert re.search(rf"(?m)^\| `{shown}[ `].*{re.escape(field.description.replace('*', ''))}", page.read_text("utf-8").replace("\\*", "")), name
+        assert re.search(
+            rf"(?m)^\| `{shown}[ `].*{re.escape(field.description.replace('*', ''))}",
+            page.read_text("utf-8").replace("\\*", ""),
+        ), name
 
 
 def test_links_lead_somewhere():
@@ -94,4 +109,6 @@ def test_links_lead_somewhere():
             file = page.parent / target
             assert file.is_file(), (page.name, target)
             headings = re.findall(r"(?m)^#+ (.*)", file.read_text("utf-8")) if heading else []
-            assert not heading or heading in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], (page.name, heading)
+            assert not heading or heading in [
+                re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings
+            ], (page.name, heading)

@@ -16,12 +16,14 @@ CLOCK = "<p id=clock></p><script>setInterval(() => clock.textContent = Date.now(
         ("window.open('/next')", 'a new tab opened, now at "URL/next"'),
         ("location = '/file'", '"list.txt" was downloaded'),
         ("location = '/missing'", 'now at "URL/missing"; the server answered 404'),
+        ("location = '/sent'", 'now at "URL/sent"; the page says "Thanks"'),
         ("alert('Sure?')", 'a browser dialog opened: "Sure?"'),
         ("note.textContent = 'Saved'", 'the page says "Saved"'),
     ],
 )
 def test_the_model_learns_what_was_hit_and_what_followed(show, play, web, script, said):
     web.pages["/file"] = lambda request: (200, {"Content-Disposition": "attachment; filename=list.txt"}, "tea")
+    web.pages["/sent"] = "<p role=status>Thanks"
     web.pages["/missing"] = lambda request: (404, {}, "Gone")
     show(f'<button class=red aria-label=Go onclick="{script}"></button><p id=note role=status></p>')
     assert play(click_red).heard[0].message == f'Clicked button "Go": {said.replace("URL", web.url)}.'

@@ -60,3 +60,13 @@ def test_the_overlay_hides_no_text_and_never_touches_the_page(fixture_site, page
     assert changed.getbbox() and len(words) > 5
     assert [box for box in words if box[2] > box[0] and changed.crop(box).getbbox()] == []
     assert page.evaluate("changes") == 0
+
+
+def test_highlight_shows_in_the_record_of_a_model_that_needs_no_screenshot(web, page):
+    web.pages["/"] = "<p style='margin:50px'><button>Go</button>"
+    page.goto(web.url)
+    pictures = []
+    for highlight in (False, True):
+        with BrowserOperator(page, highlight=highlight) as browser:
+            pictures.append((GUIAgent(browser).run("wait 0 s", record="runs").record / "0001.jpg").read_bytes())
+    assert pictures[0] != pictures[1]

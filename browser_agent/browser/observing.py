@@ -51,12 +51,12 @@ async def observe(stage: Stage, view: View) -> Observation:
     )
 
 
-async def picture(stage: Stage) -> Screenshot:
+async def picture(stage: Stage, *, marks: bool) -> Screenshot:
     tab = stage.tabs.current
     if tab.dialog or tab.traffic.loading:
         plain = stage.pictured if stage.pictured and stage.pictured.tab is tab else blank(tab)
     else:
-        plain = stage.pictured = await look(tab, stage.elements, stage.scope.redactor, marks=False, remember=False)
+        plain = stage.pictured = await look(tab, stage.elements, stage.scope.redactor, marks=marks, remember=False)
     _show_dialog(stage, tab)
     return _with_overlays(stage, plain).screenshot
 

@@ -223,7 +223,7 @@ class BrowserOperator:
         if not self.stage.tabs.open or self.stage.tabs.current.silent_since or not self._connection.alive:
             return None
         with contextlib.suppress(ScreenshotError):
-            return await attempt(observing.picture(self.stage), 2)
+            return await attempt(observing.picture(self.stage, marks=self._options.get("highlight", False)), 2)
         return None
 
     async def aim(self, action: Operation) -> Aim:

@@ -63,7 +63,7 @@ def as_data(text: str) -> str:
 
 def mark_text(element: Element, among: Sequence[Element]) -> str:
     kind = {"select": "select", "file": "file upload"}.get(element.kind) or element.role.replace("generic", "clickable")
-    words = [f"{element.kind} field" if element.editable and element.kind not in ("text", "div") else kind]
+    words = [f"{element.kind} field" if element.editable and element.kind not in ("text", "div", "textarea") else kind]
     if element.name:
         words.append(quote(element.name, 60))
     twins = [other for other in among if (other.role, other.name) == (element.role, element.name)]
@@ -76,8 +76,12 @@ def mark_text(element: Element, among: Sequence[Element]) -> str:
         words.append("(checked)" if element.checked else "(unchecked)")
     if element.disabled:
         words.append("(disabled)")
+    if element.role == "combobox" and not (element.editable or element.options):
+        words.append("(click to open its list)")
+    if element.kind == "canvas":
+        words.append("(give x and y for a place on it)")
     if element.options:
         more = len(element.options) - _MOST_OPTIONS
         words.append("options " + ", ".join(quote(option, 30) for option in element.options[:_MOST_OPTIONS]))
-        words += [f"and {more} more"] * (more > 0)
+        words += [f"and {more} more, which can be named too"] * (more > 0)
     return " ".join(words)
