@@ -68,7 +68,7 @@
     'button removed': () => button()?.remove(),
     'button relabelled': () => button()?.append(random() < 0.5 ? ' and pay' : ' all'),
     'button disabled': () => button()?.setAttribute('disabled', ''),
-    'button dead': () => button()?.addEventListener('click', event => { event.preventDefault(); event.stopImmediatePropagation(); }),
+    'button dead': () => button()?.addEventListener('click', event => { event.preventDefault(); event.stopImmediatePropagation(); }, true),
     'covered': () => own() && document.body.append(add('div', 'Subscribe', 'position:fixed;inset:0;z-index:99;background:#0008')),
   };
   for (const name of names) changes[name]();

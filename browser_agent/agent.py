@@ -124,6 +124,10 @@ class GUIAgent:
         """With `page_changed`, what the model decided before the pause is dropped, and it looks again."""
         self._control.resume(page_changed=page_changed)
 
+    async def between_actions(self) -> None:
+        """After `pause`, returns once the action that was under way has ended."""
+        await self._control.hands_off.wait()
+
     @property
     def running(self) -> bool:
         return self._running is not None
@@ -263,6 +267,7 @@ class GUIAgent:
         return None if verdict else f"the check returned {verdict!r}"
 
     def _remember(self, running: asyncio.Task[Result]) -> None:
+        self._control.hands_off.set()
         self._running, self._control = None, Control()
         if not running.cancelled() and running.exception() is None:
             result = running.result()

@@ -20,7 +20,7 @@ const COSMETIC = /color|shadow|outline|text-decoration/;
 
 const newAction = loading => ({
   loading, pending: new Set(), stirredAt: 0, before: new WeakSet(),
-  changed: false, mutated: false, requested: false, refused: false, opensChooser: false, messages: new Set(),
+  changed: false, missed: false, mutated: false, requested: false, refused: false, opensChooser: false, messages: new Set(),
 });
 let action = document.readyState === 'complete' ? null : newAction(true);
 let lastAction = action;
@@ -352,8 +352,8 @@ api.settle = async (milliseconds, awaitedFrames) => {
     if (current.messages.size < 3 && isRendered(region)) current.messages.add(squeeze(region.textContent));
   }
   if (current.values !== undefined && current.values !== fieldValues()) current.changed = current.mutated = true;
-  const { changed, mutated, requested, refused, opensChooser, messages } = current;
-  return { changed, mutated, requested, refused, opensChooser, messages: [...messages].filter(Boolean) };
+  const { changed, missed, mutated, requested, refused, opensChooser, messages } = current;
+  return { changed, missed, mutated, requested, refused, opensChooser, messages: [...messages].filter(Boolean) };
 };
 
 let changesSeen = 0;

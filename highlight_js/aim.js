@@ -118,3 +118,30 @@ api.paneAt = (x, y, vertical) => {
   return vertical ? Math.min(pane?.clientHeight ?? Infinity, innerHeight)
     : Math.min(pane?.clientWidth ?? Infinity, innerWidth);
 };
+
+// A page can shift in the moment between aiming and clicking. A click that would then land elsewhere is swallowed.
+let guard = null;
+api.guard = (ref, x, y) => { guard = { element: byRef(ref), x, y, action, arrived: false }; };
+api.missed = () => !!action?.missed;
+
+function judgePointer(event) {
+  if (!guard?.element?.isConnected || guard.action !== action || !event.isTrusted) return;
+  if (Math.abs(event.clientX - guard.x) > 1.5 || Math.abs(event.clientY - guard.y) > 1.5) return;
+  if (!guard.pressed && /^pointer(over|move|down)$/.test(event.type)) {
+    const { element } = guard;
+    const hit = elementAt(guard.x, guard.y);
+    const path = [...event.composedPath(), hit && controlFor(hit)];
+    const stillThere = covers(surfaceOf(element).getBoundingClientRect(), guard.x, guard.y);
+    // Once the pointer has arrived, whatever its hovering brings up is fair to click.
+    action.missed ||= !(path.includes(element) || (guard.arrived && stillThere));
+    guard.arrived = true;
+    guard.pressed = event.type === 'pointerdown';
+  }
+  if (action.missed && guard.pressed) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+}
+for (const type of 'pointerover pointermove pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu'.split(' ')) {
+  addEventListener(type, judgePointer, true);
+}

@@ -21,7 +21,7 @@ function rankWithin(element, outer) {
 }
 
 // Lines in reading order, each with its rank. Fields are left out unless asked for.
-api.lines = withFields => {
+api.lines = (withFields, withoutEntries) => {
   const lines = [];
   const frames = [];
   let line = '';
@@ -37,6 +37,7 @@ api.lines = withFields => {
   const read = (element, outerRank) => {
     if (length > MOST_CHARACTERS || !hasContent(element)) return;
     if (isFrame(element)) return void (element.offsetWidth > 1 && frames.push(frameBox(element)));
+    if (withoutEntries && isEditable(element) && !element.readOnly) return;
     if (element.matches(FIELDS)) return void (line += withFields ? ` ${fieldText(element)} ` : ' ');
     if (element.localName === 'img' && withFields) line += ` ${element.alt} `;
     const style = getComputedStyle(element);
@@ -185,11 +186,28 @@ api.content = () => {
     if (style.visibility !== 'visible' || style.opacity === '0') return '';
     if (node.matches(FIELDS)) return escape(` ${fieldText(node)} `);
     if (node.localName === 'img') return escape(node.alt);
+    if (node.matches('sup,sub')) return `${node.localName === 'sup' ? '^' : '~'}(${writeInside(node)})`;
     const plain = node.matches('form,button,label,slot,span,body') || node.localName.includes('-');
     const tag = plain ? (style.display === 'inline' || node.closest('td,th') ? 'span' : 'div') : node.localName;
     const href = tag === 'a' && /^(https?|mailto):/.test(node.href) ? ` href="${escape(node.href)}"` : '';
-    const span = node.colSpan > 1 ? ` colspan="${Math.min(node.colSpan, 50)}"` : '';
-    return `<${tag}${href}${span}>${[...nodesOf(node)].map(write).join('')}</${tag}>${style.display === 'inline' ? '' : ' '}`;
+    const start = tag === 'ol' ? ` start="${node.start}"` : '';
+    const inner = tag === 'table' ? writeRows(node) : writeInside(node);
+    return `<${tag}${href}${start}>${inner}</${tag}>${style.display === 'inline' ? '' : ' '}`;
+  };
+  const writeInside = node => [...nodesOf(node)].map(write).join('');
+  // Markdown has no spans, so a cell is repeated in each place that it covers.
+  const writeRows = table => {
+    const rows = [...table.rows].filter(hasContent);
+    const grid = rows.map(() => []);
+    rows.forEach((row, top) => [...row.cells].filter(hasContent).forEach(cell => {
+      let left = 0;
+      while (grid[top][left]) left++;
+      const html = `<${cell.localName}>${writeInside(cell).replaceAll('|', '\\|')}</${cell.localName}>`;
+      for (const line of grid.slice(top, top + (cell.rowSpan || rows.length))) {
+        for (let across = 0; across < Math.min(cell.colSpan, 50); across++) line[left + across] = html;
+      }
+    }));
+    return (table.caption ? write(table.caption) : '') + grid.map(line => `<tr>${line.join('')}</tr>`).join('');
   };
   const only = selector => [...document.querySelectorAll(selector)].filter(isRendered).find((_, at, all) => all.length === 1);
   const main = only('dialog:modal') ?? only('main,[role=main]');

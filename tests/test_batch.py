@@ -107,6 +107,8 @@ def test_after_a_kill_it_carries_on_and_repeats_nothing(web, shop):
 def test_rows_without_ids_are_known_by_their_content(web, shop):
     for names in ("ab", "cab"):
         assert run_batch([{"name": name} for name in names], "out", task=TASK, settings={"url": web.url})
+    with pytest.raises(SettingsError, match="might run twice"):
+        run_batch([{"name": "a", "id": "1"}], "out", task=TASK, settings={"url": web.url})
     assert sorted(shop.sent) == ["a", "b", "c"]
 
 

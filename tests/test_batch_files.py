@@ -45,6 +45,8 @@ def test_files_as_they_are_really_saved_give_the_same_tasks(name):
         ("a.csv", f"task,url,nmae\nclick {{{{name}}}},{URL},x\n", r"no value for \{\{name\}\}. Did you mean nmae"),
         ("a.csv", f"task,url,expected_text\nclick Go,{URL},x\n", "Did you mean expect_text"),
         ("a.csv", f"task,url\nBuy a kettle,{URL}\n", "line 2: .*needs a vision model"),
+        ("a.csv", f"task,url,expected\nclick Go,{URL},x\n", "Did you mean expect_text"),
+        ("a.csv", f"task,url,expect_text,a\nclick Go,{URL},{{{{a}}}},\n", "is empty"),
         ("a.csv", "task,url,URL\n", "twice"),
         ("a.csv", f"click Go,{URL}\n", "no header row"),
         ("a.csv", "task,url\n", "no rows"),

@@ -105,7 +105,7 @@ def test_a_take_over_signs_in_unseen_by_the_model(page, web, endpoint):
     web.pages[
         "/"
     ] = """<form onsubmit="report(user.value + ' ' + key.value); hello.textContent = user.value; return false">
-    <input id=user style='position:absolute;left:100px;top:100px;width:400px;font:bold 50px sans-serif;color:#f00'><input id=key type=password><button>Go</button></form>
+    <input id=user oninput='value.length == 6 && key.focus()' style='position:absolute;left:100px;top:100px;width:400px;font:bold 50px sans-serif;color:#f00'><input id=key type=password><button>Go</button></form>
     <p id=hello style='margin-top:300px;font:bold 50px sans-serif;color:#f00'></p>"""
     go_on = threading.Event()
     endpoint.replies = [lambda request: go_on.wait(60) and "Action: type(content='too late')", FINISHED]
@@ -120,11 +120,11 @@ def test_a_take_over_signs_in_unseen_by_the_model(page, web, endpoint):
         box = page.locator("#live").bounding_box()
         page.mouse.click(box["x"] + box["width"] * 300 / 1280, box["y"] + box["height"] * 130 / 720)
         page.keyboard.type("zoë-x")
-        for key in ("Backspace", "7", "Tab", *"sesame", "Enter"):
+        for key in ("Backspace", "7", "7", *"sesame", "Enter"):
             page.keyboard.press(key)
         press(page, "Hand back")
         verdict(page).to_contain_text("Finished")
-    assert web.reports == ["zoë-7 sesame"]
+    assert web.reports == ["zoë-77 sesame"]
     assert (
         "a person has used the browser" in endpoint.requests[1].text
         and box_of(endpoint.requests[1].images[-1], RED) is None

@@ -134,6 +134,8 @@ def test_the_gate_and_the_other_tools(web, endpoint):
             assert await call(client, "screenshot", selector=".red") == "screenshot: 60x30 pixels"
             await call(client, "vision_screen_capture")
             await call(client, "vision_screen_click", x=258, y=300, factors=[1000, 1000])
+            await call(client, "get_clickable_elements")
+            assert "capture first" in await call(client, "vision_screen_click", True, x=330, y=215)
             await call(client, "new_tab", url=f"{web.url}/next")
             assert (await call(client, "switch_tab", index=0)).startswith(f'[0] "{web.url}/" (shown)')
             endpoint.replies = ['{"value": {"n": "x"}}', '{"value": {"n": 2}}']

@@ -2,6 +2,8 @@ import pytest
 from support.eyes import at, click_red
 
 from browser_agent import Target
+from browser_agent.browser import stepping
+from browser_agent.browser.settling import arm
 from browser_agent.core.actions import Click, Type
 
 ROW = """<ul><li><b id=name>Kettle</b> <i id=clock>12:00:01</i>
@@ -99,3 +101,26 @@ def test_a_fixed_button_inside_a_far_part_of_a_large_page_is_seen(show, play, we
 def test_any_cell_of_a_row_can_make_it_another_row(show, play, page):
     show("<table><tr><td>Ann<td>Shipped<td id=what>Kettle<td><button class=red aria-label=Cancel></button></table>")
     assert not play(click_red, **while_thinking(lambda: page.evaluate("what.textContent = 'Sofa'"))).heard[0].sent
+
+
+@pytest.mark.parametrize(
+    "move", [click_red, Type(at=Target(role="textbox", name="Name"), text="Ada")], ids=["click", "type"]
+)
+def test_a_shift_between_aiming_and_clicking_holds_the_click_back(show, play, web, monkeypatch, move):
+    async def arm_then_shift(tab, frames):
+        await arm(tab, frames)
+        await tab.page.evaluate("a.style.top = '500px'; b.style.top = '200px'")
+
+    monkeypatch.setattr(stepping, "arm", arm_then_shift)
+    show("""<input id=a aria-label=Name class=red><button id=b class=blue onmousedown='report(1)' onclick='report(2)'></button>
+    <input autofocus oninput='report(3)'>""")
+    outcome = play(move).heard[0]
+    assert (outcome.ok, outcome.sent, web.reports) == (False, False, [])
+
+
+def test_what_hovering_brings_up_can_be_clicked(show, play, web):
+    show(
+        "<div class=red onmouseover='cover.hidden = false'></div><p id=cover hidden style='position:fixed;inset:0' onclick='report(1)'></p>"
+    )
+    play(click_red)
+    assert web.heard("1")

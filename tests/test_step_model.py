@@ -114,6 +114,7 @@ def test_targets(show, steps, page, html, step, hit):
         ("<input aria-label=Code readonly>", 'type "1" into Code', "there is no field"),
         ("<p>Text", 'type "hello"', "no text field"),
         ("<label><input type=checkbox onclick='return false'>Agree</label>", "tick Agree", "did not change"),
+        ("<input aria-label=Name>", 'type "Ada" into Name; wait for "Ada"', "did not appear"),
         ("<p>Unsaved", 'wait for "Saved"', "did not appear"),
         ("<button onclick=\"confirm('Sure?')\">Wipe</button>", "click Wipe", 'asks "Sure?"'),
     ],

@@ -126,3 +126,14 @@ def test_a_captcha_page_is_an_error_and_no_results_is_not(web):
         search("tea", "google", url=web.url)
     web.pages["/search"] = "<p>Your search did not match any documents"
     assert search("tea", "google", url=web.url) == []
+
+
+def test_markdown_keeps_what_figures_mean(show, operator):
+    show(
+        "<main><p>10<sup>3</sup><ol start=5><li>Five</ol><table><tr><th>A<th>B<tr><td rowspan=2>a|b<td>1<tr><td>2</table></main>"
+    )
+    assert operator.markdown().text.split("\n\n") == [
+        "10^(3)",
+        "5. Five",
+        "| A | B |\n| --- | --- |\n| a\\|b | 1 |\n| a\\|b | 2 |",
+    ]

@@ -26,6 +26,8 @@ INTERRUPTED = "It was cut off while running, and may have acted. Check, then use
 class TaskResult(BaseModel):
     version: int = VERSION
     id: str
+    row: str = ""
+    """Where it is in the file."""
     status: Status | Literal["interrupted"]
     reason: str = ""
     answer: str | None = None
@@ -47,7 +49,7 @@ class TaskResult(BaseModel):
     @classmethod
     def of(cls, task: Task, status: Status | Literal["interrupted"], reason: str) -> TaskResult:
         # Without the task's text: only a run can tell whether that holds a password.
-        return cls(id=task.id, key=task.key, fingerprint=task.fingerprint, status=status, reason=reason)
+        return cls(id=task.id, row=task.row, key=task.key, fingerprint=task.fingerprint, status=status, reason=reason)
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ class Ledger:
 
     def result_of(self, task: Task) -> TaskResult | None:
         result = self._latest.get(task.key)
-        return result and result.model_copy(update={"id": task.id})
+        return result and result.model_copy(update={"id": task.id, "row": task.row})
 
     def note_start(self, task: Task) -> None:
         self._attempts[task.key] = self._attempts.get(task.key, 0) + 1
@@ -114,6 +116,15 @@ class Ledger:
         self._attempts = {line["key"]: line["attempt"] for line in (*ends, *starts)}
 
     def _check(self, tasks: Sequence[Task]) -> None:
+        keys = {task.key for task in tasks}
+        gone = [self._latest.get(key) for key in self._attempts.keys() - keys]
+        if keys - self._attempts.keys() and any(
+            not each or each.status in ("finished", "interrupted") for each in gone
+        ):
+            raise SettingsError(
+                f"Rows that have run in {self.folder} are gone and others are new, so an edited row might run twice.\n"
+                "Keep the old rows as they were, or use another --output."
+            )
         for task in tasks:
             if (
                 (done := self._latest.get(task.key))

@@ -18,7 +18,20 @@ from ..core.text import printable
 from .results import TaskResult
 
 INDEX = "index.html"
-_COLUMNS = ("id", "status", "answer", "reason", "verified", "task", "url", "steps", "tokens", "seconds", "report")
+_COLUMNS = (
+    "id",
+    "row",
+    "status",
+    "answer",
+    "reason",
+    "verified",
+    "task",
+    "url",
+    "steps",
+    "tokens",
+    "seconds",
+    "report",
+)
 
 
 def write_summaries(folder: Path, results: Sequence[TaskResult]) -> None:

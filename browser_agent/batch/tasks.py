@@ -31,6 +31,7 @@ class Task:
     url: str
     expect_text: str = ""
     variables: Mapping[str, str] = field(default_factory=dict, repr=False)
+    row: str = ""
 
 
 @dataclass
@@ -75,7 +76,12 @@ def _task(number: int, row: Row, defaults: Defaults, seen: Counter[str]) -> Task
         raise ValueError("it has no task. Fill in the task column, or give --task")
     url, expected = cells.get("url", "").strip() or defaults.url or "", cells.get("expect text", "").strip()
     misspelt = next(
-        (name for name in cells if name != "expect text" and did_you_mean(name, ["expect text"], 0.75)), None
+        (
+            name
+            for name in cells
+            if name != "expect text" and (name.startswith("expect") or did_you_mean(name, ["expect text"], 0.75))
+        ),
+        None,
     )
     if misspelt and misspelt not in map(column, names_in(text)):  # ignoring it would let every task pass unchecked
         raise ValueError(f"the column {quote(misspelt)} is not used. Did you mean expect_text?")
@@ -94,16 +100,27 @@ def _task(number: int, row: Row, defaults: Defaults, seen: Counter[str]) -> Task
     )
     if not (url := fill(url, encoded) or first_address(fill(text, variables)) or ""):
         raise ValueError("it has no url. Fill in the url column, or give --url")
+    if expected and not fill(expected, variables).strip():
+        raise ValueError(f"its expect_text, {expected}, is empty")
     url, expected = web_address(url), fill(expected, variables)
     defaults.check(text, url)
-    fingerprint = digest(text, url, expected, *(f"{name}={value}" for name, value in sorted(variables.items())))
+    fingerprint = digest(
+        text, url.rstrip("/"), expected, *(f"{name}={value}" for name, value in sorted(variables.items()))
+    )
     given = cells.get("id", "").strip()
     name = f"id {given}" if given else fingerprint
     seen[name] += 1
     if given and seen[name] > 1:
         raise ValueError(f"the id {quote(given)} is used twice")
     return Task(
-        given or str(number), name if given else f"{name}-{seen[name]}", fingerprint, text, url, expected, variables
+        given or str(number),
+        name if given else f"{name}-{seen[name]}",
+        fingerprint,
+        text,
+        url,
+        expected,
+        variables,
+        row[0],
     )
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, assert_never
 
 from ..core import actions
-from ..core.errors import ActionFailed
+from ..core.errors import ActionFailed, TargetError
 from ..core.keys import key_names
 from ..core.targets import Point, Target
 from ..core.text import fold, quote
@@ -28,6 +28,7 @@ _CLICKS: dict[str, tuple[str, Literal["left", "right", "middle"], int]] = {
     "right_click": ("Right-clicked", "right", 1),
     "middle_click": ("Middle-clicked", "middle", 1),
 }
+MOVED = "the page shifted just as the click was made, so the click was held back"
 _PAGE_FRACTION = 0.7
 _DRAG_STEPS = 10
 
@@ -97,6 +98,8 @@ class Performance:
         return geometry.mouse(spot.x, spot.y) if spot else (geometry.width / 2, geometry.height / 2)
 
     async def _click(self, button: Literal["left", "right", "middle"] = "left", count: int = 1) -> None:
+        if (spot := self.plan.spot) and spot.element:
+            await spot.surface.ask("guard", spot.element.ref, *spot.surface.inward(spot.x, spot.y))
         await self.tab.call(self.tab.page.mouse.click(*self._mouse(self.plan.spot), button=button, click_count=count))
 
     async def _drag(self, action: actions.Drag) -> None:
@@ -135,6 +138,8 @@ class Performance:
             await spot.surface.ask("focusOn", spot.element.ref)  # a click would open a pop-up or move the slider
         elif spot:
             await self._click()
+            if await spot.surface.ask("missed"):
+                raise TargetError(MOVED)
         focus = focus or await self.stage.elements.focus(self.tab)
         if spot and not _takes_text(focus):  # some pages swap a field in a moment after the click
             await spot.surface.ask("settle", 1000, 1)

@@ -103,8 +103,8 @@ class Elements:
             found += [self.adopt(surface, described) for described in answer["elements"]]
         return found
 
-    async def lines(self, tab: Tab, *, fields: bool) -> list[tuple[str, int]]:
-        answers = await self.frames.ask_all(Surface.of(tab), "lines", fields)
+    async def lines(self, tab: Tab, *, fields: bool, entries: bool = True) -> list[tuple[str, int]]:
+        answers = await self.frames.ask_all(Surface.of(tab), "lines", fields, not entries)
         return [(text, rank) for _, answer in answers for text, rank in answer["lines"]]
 
     async def state(self, element: Element, *, thorough: bool) -> dict[str, Any]:

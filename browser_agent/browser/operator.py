@@ -254,8 +254,8 @@ class BrowserOperator:
     async def resolve(self, target: Target) -> Element:
         return await self._read(lambda tab: resolving.resolve(self.stage, tab, target))
 
-    async def text(self) -> str:
-        lines = await self._read(lambda tab: self.stage.elements.lines(tab, fields=True))
+    async def text(self, *, entries: bool = True) -> str:
+        lines = await self._read(lambda tab: self.stage.elements.lines(tab, fields=True, entries=entries))
         return "\n".join(text for text, _ in lines)
 
     async def appearance(self) -> str:

@@ -21,6 +21,7 @@ _MOST_FRAMES = 8
 @dataclass
 class Activity:
     changed: bool = False
+    missed: bool = False
     mutated: bool = False
     requested: bool = False
     refused: bool = False
@@ -83,6 +84,7 @@ async def _page_rests(tab: Tab, frames: Sequence[Surface], activity: Activity, s
         return False
     for report in filter(None, reports):
         activity.changed |= report["changed"]
+        activity.missed |= report["missed"]
         activity.mutated |= report["mutated"]
         activity.requested |= report["requested"]
         activity.refused |= report["refused"]

@@ -7,11 +7,11 @@ import time
 
 from ..core import actions
 from ..core.addresses import origin_of
-from ..core.errors import ActionFailed
+from ..core.errors import ActionFailed, TargetError
 from ..core.results import Effect, Outcome
 from ..core.targets import Point, Target
 from ..core.text import quote
-from .acting import Performance
+from .acting import MOVED, Performance
 from .aiming import Plan
 from .effects import Baseline, consequences, refusals
 from .elements import Focus, Spot
@@ -45,6 +45,8 @@ async def carry_out(stage: Stage, plan: Plan, action: actions.Operation, baselin
         stage.tabs, frames, since=started, awaited_frames=_WHEEL_FRAMES if isinstance(action, actions.Scroll) else 1
     )
 
+    if activity.missed:
+        raise TargetError(MOVED)
     if activity.opens_chooser and not isinstance(action, actions.Upload):
         await stage.tabs.until(lambda: tab.chooser, 1)
 

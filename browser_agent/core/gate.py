@@ -142,8 +142,8 @@ class RedactedReader:
     async def resolve(self, target: Target) -> Element:
         return self.redactor.for_model(await self.page.resolve(target))
 
-    async def text(self) -> str:
-        return self.redactor.for_model(await self.page.text())
+    async def text(self, *, entries: bool = True) -> str:
+        return self.redactor.for_model(await self.page.text(entries=entries))
 
     async def survey(self, limit: int) -> list[Screenshot]:
         return await self.page.survey(limit)  # the operator masks pixels, with the same redactor

@@ -104,7 +104,7 @@ def _natural_key(element: Element, twins: Sequence[Element], task: str) -> set[s
         own = [text for text in steady if not any(text in twin.row for twin in twins)]
         leading_id = [text for text in texts[:1] if re.fullmatch(r"#?\d+", text)]
         return {*leading_id, *steady[:1], *own[:2], *named}
-    if element.sections and element.role not in _FIELDS and not named:
+    if element.sections and element.role not in _FIELDS and not named and "navigation" not in element.landmarks:
         title = element.sections[0]
         is_steady = element.local_section and not (_GENERATED.search(title) or MOMENT.search(title))
         if is_steady or mentions(task, title) or is_alluded_to(title, task, element.name):

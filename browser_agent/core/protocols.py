@@ -37,8 +37,8 @@ class PageReader(Protocol):
     async def resolve(self, target: Target) -> Element:
         """The one element that fits and can be reached. Raises `TargetError`."""
 
-    async def text(self) -> str:
-        """What the whole page says."""
+    async def text(self, *, entries: bool = True) -> str:
+        """What the whole page says. Without `entries`, not what was typed into its fields."""
 
     async def survey(self, limit: int) -> list[Screenshot]:
         """The whole page from the top, in at most `limit` pictures."""

@@ -159,7 +159,7 @@ class Replaying(Program):
 
     async def _shows_any(self, patterns: Sequence[str]) -> bool:
         with contextlib.suppress(TargetError):  # the page cannot be read just now
-            text = await self._reader.text()
+            text = await self._reader.text(entries=False)
             return any(self._values.shows(pattern, text) for pattern in patterns)
         return False
 

@@ -95,13 +95,15 @@ class Desk:
         self._run.add_done_callback(self._ended)
 
     def pause(self) -> None:
-        if self._run and self._agent:
-            self._paused = True
+        self._paused = self.running
+        if self._paused and self._agent:
             self._agent.pause()
 
     def resume(self, *, page_changed: bool = False) -> None:
-        if self._agent and not self._hands:
-            self._paused = False
+        if self._hands:
+            return
+        self._paused = False
+        if self._agent:
             self._agent.resume(page_changed=page_changed)
 
     def stop(self) -> None:
@@ -113,6 +115,7 @@ class Desk:
     async def take_over(self) -> None:
         browser, agent = await self._open()
         self.pause()
+        await agent.between_actions()
         self._taken_over = True
         self._hands = self._hands or Hands(browser, agent.redactor)
 
@@ -159,6 +162,8 @@ class Desk:
     async def _carry_out(self, task: str, url: str, confirm: bool) -> None:
         self.lines, self.shots, self._taken_over = [], [], False
         browser, agent = await self._open()
+        if self._paused:  # while the browser was starting
+            agent.pause()
         if url.strip():
             await browser.goto(url)
         with tempfile.TemporaryDirectory() as folder:

@@ -11,7 +11,7 @@ from ...core import actions
 from ...core.errors import ActionFailed, ScreenshotError
 from ...core.redactor import Redactor
 from ...core.results import View
-from ...core.targets import Point
+from ...core.targets import Element, Point
 
 _SHORTEST_HIDDEN = 3
 
@@ -21,6 +21,7 @@ class Hands:
         self._browser = browser
         self._redactor = redactor
         self._typed = ""
+        self._fields: dict[str, Element] = {}
         self._dragging = False
 
     async def use(self, event: dict[str, Any]) -> None:
@@ -45,6 +46,8 @@ class Hands:
                 )
             case "text":
                 self._typed += (text := str(event["text"]))
+                if (focus := await attempt(stage.elements.focus(stage.tabs.current))) and focus.element:
+                    self._fields[focus.element.ref] = focus.element
                 if stage.widget or stage.tabs.current.dialog:
                     await self._act(actions.Type(text=text))
                 else:
@@ -56,6 +59,7 @@ class Hands:
                     await self._hide_typed()
                 await self._act(actions.Hotkey(keys=event["keys"]))
             case "down" | "move" | "up" if at and stage.pictured:  # the path of a drag matters to a slider
+                await self._hide_typed()
                 geometry = stage.pictured.geometry
                 await attempt(page.mouse.move(*geometry.mouse(*geometry.layout(at))))
                 if event["kind"] != "move":
@@ -69,9 +73,9 @@ class Hands:
 
     async def _hide_typed(self) -> None:
         """The page may show what was typed, and the model must not see it there."""
-        typed, self._typed = self._typed, ""
-        stage = self._browser.stage
-        focus = await attempt(stage.elements.focus(stage.tabs.current)) if typed else None
-        for text in (typed, focus and focus.element and focus.element.value):  # they differ after an edit in the middle
+        typed, fields, self._typed, self._fields = self._typed, self._fields.values(), "", {}
+        # A field holds something else after an edit in its middle, or when the page moved the focus on.
+        states = [await self._browser.stage.elements.state(field, thorough=False) for field in fields]
+        for text in (typed, *(state.get("value") for state in states)):
             if isinstance(text, str) and len(text.strip()) >= _SHORTEST_HIDDEN:
                 self._redactor.hide(text)

@@ -85,7 +85,7 @@ async def browser_go_forward(visit: Visit) -> Answer:
 
 @tool("reads")
 async def browser_get_clickable_elements(visit: Visit) -> Answer:
-    """Number and list the controls in view. Scroll to reach others. The numbers hold until the next listing."""
+    """Number and list the controls in view. Scroll for others. Numbers hold until the next listing or capture."""
     seen = await visit.look(marks=True)
     return "\n".join([page_text(seen, share=4), *(note for note in seen.notes if not note.startswith("Tabs:"))])
 
@@ -242,9 +242,9 @@ async def browser_vision_screen_click(
     ] = None,
 ) -> Answer:
     """Click a point of the last capture. Refused if the page has changed there since."""
-    if not (visit.seen and visit.seen.screenshot):
+    if visit.capture is None:
         raise ActionFailed("Call browser_vision_screen_capture first.")
-    width, height = factors or (visit.seen.screenshot.width, visit.seen.screenshot.height)
+    width, height = factors or (visit.capture.width, visit.capture.height)
     if not (0 <= x <= width > 0 and 0 <= y <= height > 0):
         raise ActionFailed(f"({x:g}, {y:g}) is outside the picture, which runs to ({width:g}, {height:g}).")
     return await visit.act(actions.Click(at=Point(x=x / width, y=y / height)))
@@ -278,7 +278,7 @@ async def browser_run_task(visit: Visit, task: str) -> Answer:
         if isinstance(event, Acted):
             await report_progress.get()(next(done), None, event.outcome.line(event.action))
 
-    done, visit.marks = itertools.count(1), ()
+    done, visit.marks, visit.capture = itertools.count(1), (), None
     try:
         result = await visit.agent.run(task, on_event=progress)
     except RunFailed as failure:

@@ -60,7 +60,7 @@ class Clients:
         )
         self._settings = settings
         self._visits: dict[str, Visit] = {}
-        self._requests: Counter[str] = Counter()
+        self._streams: Counter[str] = Counter()
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._closing: set[asyncio.Task[None]] = set()
 
@@ -82,19 +82,24 @@ class Clients:
         await asyncio.gather(*self._closing)
 
     async def _handle(self, session: str, scope: Scope, receive: Receive, send: Send) -> None:
-        self._requests[session] += 1
-        if timer := self._timers.pop(session, None):
-            timer.cancel()
+        listens = Counter([session] * (scope["method"] == "GET"))
+        self._streams += listens
+        self._expire(session, None)
         try:
             await self.manager.handle_request(scope, receive, send)
         finally:
-            self._requests -= Counter([session])
+            self._streams -= listens
             if scope["method"] == "DELETE":
                 self._dismiss(session)
-            elif session in self._visits and not self._requests[session]:
+            elif session in self._visits and not self._streams[session] and (listens or session not in self._timers):
                 # A client that is killed says nothing, but the stream that it was listening on ends.
-                seconds = RECONNECT_SECONDS if scope["method"] == "GET" else IDLE_SECONDS
-                self._timers[session] = asyncio.get_running_loop().call_later(seconds, self._dismiss, session)
+                self._expire(session, RECONNECT_SECONDS if listens else IDLE_SECONDS)
+
+    def _expire(self, session: str, seconds: float | None) -> None:
+        if timer := self._timers.pop(session, None):
+            timer.cancel()
+        if seconds:
+            self._timers[session] = asyncio.get_running_loop().call_later(seconds, self._dismiss, session)
 
     def _visit_of(self, context: Context) -> Visit:
         session = context.request.headers.get(_SESSION) if context.request else None
@@ -105,7 +110,7 @@ class Clients:
         return self._visits[session]
 
     def _dismiss(self, session: str) -> None:
-        self._timers.pop(session, None)
+        self._expire(session, None)
         if visit := self._visits.pop(session, None):
             self._closing.add(task := asyncio.create_task(visit.close()))
             task.add_done_callback(self._closing.discard)

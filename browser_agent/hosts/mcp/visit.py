@@ -16,7 +16,7 @@ from ...core.errors import ActionFailed, BrowserAgentError, BrowserError, Screen
 from ...core.gate import Gate
 from ...core.placeholders import Secret
 from ...core.redactor import Redactor
-from ...core.results import Download, Observation, View
+from ...core.results import Download, Observation, Screenshot, View
 from ...core.targets import Element, Target
 from ...session import make_agent, open_browser
 from ...settings import Settings
@@ -44,7 +44,8 @@ class Visit:
         self.settings = settings
         self.redactor = Redactor()
         self.marks: tuple[Element, ...] = ()
-        self.seen: Observation | None = None
+        self.capture: Screenshot | None = None
+        """What points refer to, until another look takes its place."""
         self.downloads: list[Download] = []
         self._own_context = own_context
         self._open: contextlib.AsyncExitStack | None = None
@@ -106,11 +107,11 @@ class Visit:
     async def look(self, *, marks: bool) -> Observation:
         """What later calls are checked against. Numbers from an earlier look no longer count."""
         try:
-            self.seen = await self.gate.observe(View(marks=marks))
+            seen = await self.gate.observe(View(marks=marks))
         except ScreenshotError:
-            self.seen = await self.gate.observe(View(marks=marks))
-        self.marks = self.seen.marks
-        return self.seen
+            seen = await self.gate.observe(View(marks=marks))
+        self.marks, self.capture = seen.marks, None if marks else seen.screenshot
+        return seen
 
     async def act(self, action: Operation) -> str:
         if self.browser.stage.tabs.current.dialog:
