@@ -15,6 +15,7 @@ demo: setup
 	$(BIN)/browser-agent demo
 
 test: setup
+	@$(BIN)/python -m compileall -q browser_agent fixtures_site highlight_js  # many tests start the command anew
 	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: .venv/installed

@@ -30,7 +30,10 @@ function differsFromSeen(hit, control, x, y) {
   });
 }
 
+let aimedAt = null; // what lay at the point, which for a styled control is not the control itself
+
 function hitAt(element, x, y) {
+  aimedAt = elementAt(x, y);
   const box = element.getBoundingClientRect();
   return {
     element: describe(element),
@@ -133,7 +136,7 @@ function judgePointer(event) {
     const path = [...event.composedPath(), hit && controlFor(hit)];
     const stillThere = covers(surfaceOf(element).getBoundingClientRect(), guard.x, guard.y);
     // Once the pointer has arrived, whatever its hovering brings up is fair to click.
-    action.missed ||= !(path.includes(element) || (guard.arrived && stillThere));
+    action.missed ||= !(hit === aimedAt || path.includes(element) || (guard.arrived && stillThere));
     guard.arrived = true;
     guard.pressed = event.type === 'pointerdown';
   }

@@ -82,10 +82,12 @@ def test_the_screenshot_after_a_scroll_shows_its_end(show, play):
     assert box_of(play(Scroll(direction="down")).seen[1], BLUE)
 
 
-def test_wait_returns_when_the_page_changes_and_not_for_a_clock(show, play):
-    show(
-        "<p id=clock>0</p><script>setInterval(() => clock.textContent = Date.now(), 30); setTimeout(done, 1500)</script>"
+def test_wait_returns_when_the_page_changes_and_not_for_a_clock(show, play, page):
+    show("<p id=clock>0</p><script>setInterval(() => clock.textContent = Date.now(), 30)</script>")
+    model = play(
+        Wait(seconds=60),
+        timeout=30,
+        on_event=lambda event: event.kind == "decided" and page.evaluate("setTimeout(done, 1000)"),
     )
-    model = play(Wait(seconds=60), timeout=30)
     assert model.result.status == "finished"
     assert box_of(model.seen[1], BLUE)
