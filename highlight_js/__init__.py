@@ -3,7 +3,7 @@
 from functools import cache
 from importlib.resources import files
 
-_PARTS = ("dom", "activity", "describe", "context", "viewport", "aim", "find", "fields", "reading")
+_PARTS = ("dom", "activity", "changes", "settle", "describe", "context", "viewport", "aim", "find", "fields", "reading")
 HANDLE = "window[Symbol.for('browser-agent')]"
 
 

@@ -1,0 +1,121 @@
+// Notices how the page changes, and tells a change from the ticking of a clock.
+
+listen('input change toggle', () => noteChange(true));
+listen('scroll', () => {
+  noteChange(true);
+  expectScrolling();
+});
+listen('scrollend', () => { scrollingUntil = 0; });
+listen('hashchange', expectScrolling);
+listen('keydown', ({ key }) => /^(Page|Arrow|Home|End| )/.test(key) && !isEditable(focused()) && expectScrolling());
+for (const owner of [window, Element.prototype]) {
+  for (const name of ['scroll', 'scrollTo', 'scrollBy', 'scrollIntoView'].filter(each => each in owner)) {
+    wrap(owner, name, (original, self, parameters) => {
+      if (!inBackground() && parameters[0]?.behavior !== 'instant') expectScrolling();
+      return original.apply(self, parameters);
+    });
+  }
+}
+
+// Smooth scrolling starts a few frames late, and skips frames on its way.
+let scrollingUntil = 0;
+function expectScrolling() {
+  scrollingUntil = native.now() + 120;
+}
+
+function noteChange(byAction) {
+  pageChanges++;
+  if (byAction && action) Object.assign(action, { changed: true, stirredAt: native.now() });
+}
+
+// A tick is a change of digits alone, a rewrite of the same words, or an attribute that keeps changing.
+const tickers = new WeakMap();
+const clocks = new WeakSet();
+const letters = text => (text ?? '').slice(0, 2000).replace(/\P{L}/gu, '');
+const lettersOf = nodes => letters([...nodes].slice(0, 20).map(node => node.textContent).join(''));
+
+function isTick(record, element) {
+  if (record.type === 'attributes') return native.now() - (tickers.get(element) ?? -Infinity) < 1500;
+  if (record.type === 'characterData') return letters(record.oldValue) === letters(record.target.data);
+  return record.addedNodes.length > 0 && record.removedNodes.length > 0
+    && lettersOf(record.addedNodes) === lettersOf(record.removedNodes);
+}
+
+const touched = new Set(); // for the next look at a large page
+let preloadingForbidden = false;
+api.forbidPreloading = () => { preloadingForbidden = true; };
+
+// What these rules preload passes by all interception. The browser reads them only after observers have run.
+function removeSpeculationRules(records) {
+  for (const root of new Set(records.map(record => record.target.getRootNode()))) {
+    for (const script of root.querySelectorAll?.('script[type*=speculationrules i]') ?? []) script.remove();
+  }
+}
+
+const mutations = new MutationObserver(records => {
+  if (preloadingForbidden) removeSpeculationRules(records);
+  for (const record of records.slice(-100)) {
+    const element = record.target instanceof Element ? record.target : record.target.parentElement;
+    if (record.type === 'attributes' && record.oldValue === element.getAttribute(record.attributeName)) continue;
+    for (const node of record.type === 'attributes' ? [element] : record.addedNodes) {
+      if (touched.size < 200 && node instanceof Element) touched.add(node);
+    }
+    if (inBackground() || (cause === null && tickers.has(element) && isTick(record, element))) {
+      if (!isTick(record, element)) noteChange(false);
+      else if (record.type !== 'attributes' && tickers.has(element) && !element.firstElementChild) clocks.add(element);
+      if (element) tickers.set(element, native.now());
+      restlessAt = native.now();
+    } else {
+      noteChange(true);
+      action.mutated = true;
+      clocks.delete(element);
+      for (const node of [element, ...record.addedNodes]) noteMessage(node);
+    }
+  }
+});
+
+function noteMessage(node) {
+  const region = node instanceof Element && !action.loading && node.closest('[role=alert],[role=status],[aria-live]');
+  if (region && action.messages.size < 3 && isRendered(region)) action.messages.add(squeeze(region.textContent));
+}
+
+const watched = new WeakSet();
+function watch(root) {
+  if (watched.has(root)) return;
+  watched.add(root);
+  mutations.observe(root, { subtree: true, childList: true, attributeOldValue: true, characterDataOldValue: true });
+}
+watch(document);
+
+// A pop-up or a frame keeps its window, and so this library, when its first page replaces the blank one.
+function renew() {
+  if (watched.has(document)) return;
+  watch(document);
+  action = lastAction = newAction(true);
+  cause = null;
+}
+
+wrap(Element.prototype, 'attachShadow', (original, self, parameters) => {
+  const root = original.apply(self, parameters);
+  closedRoots.set(self, root);
+  watch(root);
+  return root;
+});
+
+// Playwright announces a file chooser some moments after it opens.
+function noteChooser(element) {
+  if (action && element?.type === 'file') action.opensChooser = true;
+}
+listen('click', event => noteChooser(event.composedPath()[0]));
+for (const [owner, name] of [[HTMLElement.prototype, 'click'], [HTMLInputElement.prototype, 'showPicker']]) {
+  wrap(owner, name, (original, self) => {
+    noteChooser(self);
+    return original.call(self);
+  });
+}
+
+const hasClickListener = new WeakSet();
+wrap(EventTarget.prototype, 'addEventListener', (original, self, parameters) => {
+  if (parameters[0] === 'click' && self instanceof Element) hasClickListener.add(self);
+  return original.apply(self, parameters);
+});
