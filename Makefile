@@ -14,9 +14,9 @@ setup: .venv/installed
 demo: setup
 	$(BIN)/browser-agent demo
 
+# Many tests start Python anew, so bytecode is cached whatever the environment says.
 test: setup
-	@$(BIN)/python -m compileall -q browser_agent fixtures_site highlight_js  # many tests start the command anew
-	$(BIN)/pytest -n 3 --dist worksteal
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist worksteal
 
 lint: .venv/installed
 	$(BIN)/ruff check .

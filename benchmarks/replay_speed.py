@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from browser_agent import BrowserOperator, GUIAgent
 from browser_agent.hosts.examples import PURCHASE
 from fixtures_site import FixtureSite
-from tests.support.browsers import browser_path
+from tests.support.browsers import headless_path
 
 ROUNDS = 20
 
@@ -47,7 +47,7 @@ def timed(browser, site, recording=None, mode="strict"):
 
 if __name__ == "__main__":
     with sync_playwright() as playwright, FixtureSite() as site, tempfile.TemporaryDirectory() as folder:
-        browser = playwright.chromium.launch(executable_path=browser_path(playwright.chromium.executable_path))
+        browser = playwright.chromium.launch(executable_path=headless_path(playwright.chromium.executable_path))
         timed(browser, site, f"{folder}/checkout.json", "record")
         pairs = [(timed(browser, site), timed(browser, site, f"{folder}/checkout.json")) for _ in range(ROUNDS)]
     script, replay = (statistics.median(times) * 1000 for times in zip(*pairs, strict=True))

@@ -15,7 +15,7 @@ import urllib.request
 import psutil
 from playwright.sync_api import sync_playwright
 
-from tests.support.browsers import COMMAND, browser_path
+from tests.support.browsers import COMMAND, headless_path
 from tests.support.endpoint import FINISHED, Endpoint
 from tests.support.web import Web
 
@@ -30,7 +30,7 @@ LARGE = (
 def floor(url, base_url):
     """One JPEG, one request, one click, and no waiting."""
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=browser_path(playwright.chromium.executable_path)).new_page()
+        page = playwright.chromium.launch(executable_path=headless_path(playwright.chromium.executable_path)).new_page()
         page.goto(url)
         session = page.context.new_cdp_session(page)
         while True:

@@ -30,7 +30,8 @@ def install() -> bool:
         return False
     apt = ("apt-get",) if os.geteuid() == 0 else ("sudo", "apt-get")
     succeeds(*apt, "update", "-qq")
-    return succeeds(*apt, "install", "-y", "-qq", "chromium", "fonts-dejavu-core")
+    packages = ("chromium", "chromium-headless-shell", "fonts-dejavu-core", "fonts-liberation")
+    return succeeds(*apt, "install", "-y", "-qq", "--no-install-recommends", *packages)
 
 
 if not (have_browser() or install()):

@@ -1,11 +1,9 @@
 import os
-import re
 import tempfile
 from pathlib import Path
 
-import psutil
 import pytest
-from support.browsers import browser_path, separate_chromium
+from support.browsers import browser_path, headless_path, separate_chromium
 from support.endpoint import Endpoint
 from support.web import Web
 
@@ -23,14 +21,7 @@ def own_environment(monkeypatch, tmp_path):
 
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args, browser_type):
-    path = browser_path(browser_type.executable_path)
-    # Chromium gives each new context hidden address-bar pages, which take half of a short test's time. The switch that
-    # turns them off replaces Playwright's own, so that is read from a browser that it started.
-    with browser_type.launch(executable_path=path):
-        words = " ".join(word for child in psutil.Process().children(recursive=True) for word in child.cmdline())
-    own = re.search(r"--disable-features=\S*", words)[0]
-    unneeded = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
-    return {**browser_type_launch_args, "executable_path": path, "args": [f"{own},{unneeded}", "--disable-gpu"]}
+    return {**browser_type_launch_args, "executable_path": headless_path(browser_type.executable_path)}
 
 
 @pytest.fixture

@@ -93,7 +93,7 @@ def test_another_engine_gets_a_clear_error(page, monkeypatch):
 
 def test_with_no_browser_the_error_says_how_to_install_one(monkeypatch, tmp_path):
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
-    monkeypatch.setattr(connection, "installed_browser", lambda: None)
+    monkeypatch.setattr(connection, "installed_browser", lambda headless: None)
     with pytest.raises(BrowserError) as error:
         in_own_thread(BrowserOperator.launch)
     assert discovery.INSTALL_HINT in str(error.value)

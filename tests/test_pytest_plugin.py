@@ -96,6 +96,4 @@ def test_pay(gui_agent, page, size):
     )
     serve("Pay now")
     run("-x", CI="true", **with_model).stdout.fnmatch_lines(['*there is no button "Pay"*Strict mode*', "*1 failed*"])
-    run("-n", "2", **with_model).stdout.fnmatch_lines(
-        ["0 replayed, 2 healed, 0 recorded; 4 model calls", "Healed test_shop.py*"]
-    )
+    run(**with_model).stdout.fnmatch_lines(["0 replayed, 2 healed, 0 recorded; 4 model calls", "Healed test_shop.py*"])

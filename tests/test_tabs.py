@@ -99,6 +99,13 @@ def test_downloads_are_listed_and_overwrite_nothing(show, play, web, link):
     }
 
 
+def test_a_new_tab_that_gets_no_document_is_not_followed(show, play, page, operator, web):
+    web.pages["/nothing"] = lambda request: (204, {}, "")
+    show("<a class=red href=/nothing target=_blank onclick=report(1)></a>")
+    play(click_red, click_red)
+    assert web.heard("1", "1") and operator.page is page
+
+
 @pytest.mark.parametrize(
     ("suggested", "name"),
     [("../../etc/passwd", "passwd"), ("..\\a.txt", "a.txt"), (".bashrc", "bashrc"), ("-rf", "rf"), ("CON.txt", "_CON.txt"), ("a\x1b;`b`.txt", "a___b_.txt"), ("..", "download"), ("价目表.csv", "价目表.csv"), ("x" * 400 + ".pdf", "x" * 150 + ".pdf")],

@@ -190,7 +190,7 @@ async def _start(
         raise SettingsError(f"The browser {executable} does not exist, or is not a program.")
     # Checked first, since a launch that fails leaves its temporary profile behind.
     if not executable and not Path(playwright.chromium.executable_path).exists():
-        executable = installed_browser()
+        executable = installed_browser(headless=settings["headless"])
     try:
         return await start(executable_path=executable and shutil.which(executable), **settings)
     except PlaywrightError as error:

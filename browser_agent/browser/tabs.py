@@ -7,13 +7,14 @@ import contextlib
 import time
 from collections.abc import Callable
 
-from playwright.async_api import Dialog, Download, Page
+from playwright.async_api import Dialog, Download, Page, Request
 
 import highlight_js
 
 from ..core.errors import ActionFailed, BrowserError
 from .connection import Connection
 from .tab import CALL_SECONDS, TROUBLE, Listeners, Tab, attempt
+from .traffic import frame_of
 
 BROWSER_GONE = "The browser was closed, or the connection to it was lost."
 
@@ -30,6 +31,7 @@ class Tabs:
         self._on_download = on_download
         self._news = asyncio.Event()
         self._preparing: dict[Tab, asyncio.Task[None]] = {}
+        self._closing: set[asyncio.Task[None]] = set()
         self._run_listeners: Listeners | None = None
         self._undo = contextlib.AsyncExitStack()
 
@@ -50,6 +52,7 @@ class Tabs:
         if self._run_listeners is None:
             self._run_listeners = Listeners()
             self._run_listeners.add(self.connection.page.context, "page", self._on_page)
+            self._run_listeners.add(self.connection.page.context, "requestfailed", self._on_failed_request)
             if self.connection.kind != "borrowed":
                 self._run_listeners.add(self.connection.page.context, "dialog", self._on_dialog)
             for tab in self.open:
@@ -154,7 +157,7 @@ class Tabs:
 
     def _listen_to(self, tab: Tab, listeners: Listeners) -> None:
         listeners.add(tab.page, "dialog", self._on_dialog)
-        listeners.add(tab.page, "popup", lambda page: self._adopt(page, ours=True))
+        listeners.add(tab.page, "popup", self._opened)
         listeners.add(tab.page, "filechooser", tab.chooser_opened)
         if self.connection.kind != "attached":
             listeners.add(tab.page, "download", self._download_started)
@@ -162,7 +165,24 @@ class Tabs:
     def _on_page(self, page: Page) -> None:
         # A tab from a middle click has no opener, and so no pop-up event.
         if self.connection.kind == "launched" or any(tab.traffic.expects_tab for tab in self.open):
+            self._opened(page)
+
+    def _opened(self, page: Page) -> None:
+        if page.url or any(tab.page == page for tab in self.open):
             self._adopt(page, ours=True)
+            return
+        # Its address gave a download. The full browser closes such a tab; the headless shell leaves it.
+        closing = asyncio.create_task(attempt(page.close()))
+        self._closing.add(closing)
+        closing.add_done_callback(self._closing.discard)
+        for tab in self.open:
+            tab.traffic.tab_resolved()
+
+    def _on_failed_request(self, request: Request) -> None:
+        # A new tab whose address answers "no content" is never announced.
+        if request.is_navigation_request() and "ERR_ABORTED" in (request.failure or "") and not frame_of(request):
+            for tab in self.open:
+                tab.traffic.tab_aborted()
 
     def _on_dialog(self, dialog: Dialog) -> None:
         # A pop-up's first script can open a dialog before the pop-up itself is announced.

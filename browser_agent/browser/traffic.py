@@ -69,6 +69,10 @@ class Traffic:
         self._tab_until = 0
         self._notify()
 
+    def tab_aborted(self) -> None:
+        self._tab_until = min(self._tab_until, time.monotonic() + _REQUEST_TO_START)  # a download may come next
+        self._notify()
+
     def navigation_requested(self) -> None:
         self._requested_until = time.monotonic() + _REQUEST_TO_START
 
@@ -86,9 +90,7 @@ class Traffic:
     def started(self, request: Request) -> None:
         kind = request.resource_type
         if kind == "document":
-            try:
-                frame = request.frame
-            except PlaywrightError:  # the first request of a tab that is still opening
+            if not (frame := frame_of(request)):
                 return
             if frame == self._page.main_frame:
                 self._navigation, self._requested_until = request, 0
@@ -123,6 +125,14 @@ class Traffic:
             if not self.downloaded:
                 self.navigation_requested()  # an error page or a download comes next
         self.finished(request)
+
+
+def frame_of(request: Request) -> Frame | None:
+    """None for the first request of a tab that is still opening."""
+    try:
+        return request.frame
+    except PlaywrightError:
+        return None
 
 
 def _path(request: Request) -> str:

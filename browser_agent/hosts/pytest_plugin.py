@@ -119,6 +119,6 @@ def _fall_back_to_installed_browser(request: pytest.FixtureRequest) -> None:
     arguments, kind = request.getfixturevalue("browser_type_launch_args"), request.getfixturevalue("browser_type")
     chosen = arguments.get("executable_path") or arguments.get("channel") or request.getfixturevalue("connect_options")
     if kind.name == "chromium" and not chosen:
-        found = load_settings().executable or (None if os.path.exists(kind.executable_path) else installed_browser())
-        if found:
+        downloaded, headless = os.path.exists(kind.executable_path), arguments.get("headless", True)
+        if found := load_settings().executable or (None if downloaded else installed_browser(headless=headless)):
             arguments["executable_path"] = found

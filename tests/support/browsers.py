@@ -21,7 +21,13 @@ COMMAND = (sys.executable, "-m", "browser_agent")
 
 
 def browser_path(downloaded):
+    """The full browser, as a person would run it."""
     return downloaded if os.path.exists(downloaded) else installed_browser()
+
+
+def headless_path(downloaded):
+    """The browser that the product would launch. None leaves the choice to Playwright."""
+    return None if os.path.exists(downloaded) else installed_browser(headless=True)
 
 
 def in_own_thread(work):
