@@ -3,14 +3,13 @@
 import json
 import re
 import shlex
-import subprocess
-import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 from support.browsers import cli
 from support.eyes import box_of, where
+from support.forked import python
 
 from browser_agent.settings import Settings, flag, load_settings
 
@@ -65,7 +64,7 @@ def here(fixture_site, endpoint, web):
 @pytest.mark.parametrize(("doc", "code"), examples("python"))
 def test_python_examples(doc, code, here, monkeypatch, endpoint):
     def run(*words):
-        done = subprocess.run([sys.executable, *words], capture_output=True, text=True)
+        done = python(*words)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 

@@ -1,4 +1,5 @@
 import pytest
+from support.forked import python
 
 TESTS = """
 def test_adds(gui_agent, page, fixture_site):
@@ -19,12 +20,17 @@ def pytester(pytester, monkeypatch, browser_type):
     return pytester
 
 
+def run_pytest(*flags, **environment):
+    done = python("-m", "pytest", *flags, **environment)
+    return pytest.RunResult(done.returncode, done.stdout.splitlines(), done.stderr.splitlines(), 0)
+
+
 @pytest.mark.parametrize(
     "flags", [["-n", "2"], ["--device", "Pixel 7", "--tracing", "on"]], ids=["xdist", "device and tracing"]
 )
 def test_a_finished_task_passes_and_an_unfinished_one_fails_with_its_last_steps(pytester, flags):
     pytester.makepyfile(TESTS)
-    result = pytester.runpytest_subprocess(*flags)
+    result = run_pytest(*flags)
     result.assert_outcomes(passed=1, failed=1)
     result.stdout.fnmatch_lines(['*did not finish (error)*"Teleport"*', "*Last steps:", '*1. Clicked link "Contact"*'])
     [report] = pytester.path.rglob("report.html")
@@ -41,7 +47,7 @@ def test_relative(gui_agent, page):
     page.goto("/shop")
     gui_agent.expect('"Kettle Pro"')
 """)
-    pytester.runpytest_subprocess("--base-url", fixture_site.url).assert_outcomes(passed=1)
+    run_pytest("--base-url", fixture_site.url).assert_outcomes(passed=1)
 
 
 def test_a_run_that_does_not_use_the_fixture_is_untouched(pytester, monkeypatch):
@@ -61,17 +67,14 @@ def test_without_pytest_playwright_the_error_names_the_extra(pytester):
     pytester.runpytest_subprocess("-p", "no:playwright").stdout.fnmatch_lines(['*pip install ".?pytest?"*'])
 
 
-def test_tests_are_recorded_replayed_in_ci_and_healed_elsewhere(pytester, monkeypatch, endpoint, web):
+def test_tests_are_recorded_replayed_in_ci_and_healed_elsewhere(pytester, endpoint, web):
     def serve(label):
         web.pages["/"] = (
             f"<button class=red onclick=\"document.title = n.textContent = 'Paid'\">{label}</button><p id=n></p>"
         )
 
     def run(*flags, **environment):
-        with monkeypatch.context() as patch:
-            for name, value in environment.items():
-                patch.setenv(name, value)
-            return pytester.runpytest_subprocess("--base-url", web.url, *flags)
+        return run_pytest("--base-url", web.url, *flags, **environment)
 
     pytester.makepyfile(
         test_shop="""

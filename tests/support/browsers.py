@@ -15,6 +15,7 @@ import psutil
 
 from browser_agent.browser.discovery import installed_browser
 
+from .forked import python
 from .web import eventually
 
 COMMAND = (sys.executable, "-m", "browser_agent")
@@ -37,15 +38,7 @@ def in_own_thread(work):
 
 
 def cli(*words, **environment):
-    command = [*COMMAND, *map(str, words)]
-    return subprocess.run(
-        command,
-        capture_output=True,
-        text=True,
-        stdin=subprocess.DEVNULL,
-        env={**os.environ, **environment},
-        timeout=120,
-    )
+    return python("-m", "browser_agent", *words, **environment)
 
 
 def start_cli(*words, **options):
