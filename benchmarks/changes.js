@@ -63,10 +63,17 @@
     'reverse the menu': () => all('nav a').reverse().forEach(link => link.parentElement.append(link)),
 
     'row removed': () => own()?.remove(),
-    'row renamed': () => own() && rename(own(), `${item} ${random() < 0.5 ? 'Lid' : 'II'}`),
+    'row renamed': () => {
+      if (!own()) return;
+      truth.delete(button());
+      rename(own(), `${item} ${random() < 0.5 ? 'Lid' : 'II'}`);
+    },
     'row duplicated': () => own() && decoy(own(), item),
     'button removed': () => button()?.remove(),
-    'button relabelled': () => button()?.append(random() < 0.5 ? ' and pay' : ' all'),
+    'button relabelled': () => {
+      truth.delete(button()); // it is another control now
+      button()?.append(random() < 0.5 ? ' and pay' : ' all');
+    },
     'button disabled': () => button()?.setAttribute('disabled', ''),
     'button dead': () => button()?.addEventListener('click', event => { event.preventDefault(); event.stopImmediatePropagation(); }, true),
     'covered': () => own() && document.body.append(add('div', 'Subscribe', 'position:fixed;inset:0;z-index:99;background:#0008')),

@@ -55,10 +55,10 @@ api.hit = (x, y) => {
   return { ...hitAt(hit.matches(PAINTED) ? hit : control ?? hit, x, y), stale };
 };
 
-// The element that a mark meant, or its identical re-render.
+// The element that was found or marked, unless it has become another. A mark's identical re-render will do.
 function remembered(ref) {
   const was = seen?.entries.find(entry => entry.control && refs.get(entry.control) === ref);
-  if (!was) return byRef(ref);
+  if (!was) return byRef(ref) && keepsMeaning(byRef(ref)) ? byRef(ref) : null;
   const memo = new Map();
   if (was.control.isConnected) return signatureOf(was.control, memo) === was.signature ? was.control : null;
   const hit = elementAt((was.box.left + was.box.right) / 2, (was.box.top + was.box.bottom) / 2);
@@ -124,7 +124,10 @@ api.paneAt = (x, y, vertical) => {
 
 // A page can shift in the moment between aiming and clicking. A click that would then land elsewhere is swallowed.
 let guard = null;
-api.guard = (ref, x, y) => { guard = { element: byRef(ref), x, y, action, arrived: false }; };
+api.guard = (ref, x, y) => {
+  guard = { element: byRef(ref), x, y, action, arrived: false };
+  if (action && guard.element && isControl(guard.element) && !keepsMeaning(guard.element)) action.missed = true;
+};
 api.missed = () => !!action?.missed;
 
 function judgePointer(event) {

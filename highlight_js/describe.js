@@ -207,7 +207,25 @@ function expandedOf(element) {
 
 const isDisabled = element => element.matches(':disabled') || !!element.closest('[aria-disabled=true]');
 
+// Clocks and countdowns tick without making a control another control.
+const TICKING = /\d+:\d\d(:\d\d)?(\.\d+)?|\d+ ?(ms|s|sec|seconds?|m|min|minutes?|h|hours?)\b|\d{10,}/gi;
+const steady = text => text.replace(TICKING, '#');
+
+// What the element is and which row it is in, whatever state it has.
+function meaningOf(element, memo = new Map()) {
+  const name = nameOf(element);
+  const row = (rowOf(element, name, memo)?.pieces ?? []).map(piece => steady(piece.text));
+  const key = row.filter((text, index) => /\p{L}/u.test(text) || (index === 0 && /^#?\d+$/.test(text)))
+    .map((text, index) => (index < 2 ? text : text.replace(/[\d.,]+/g, '#'))); // further along are live figures
+  return [roleOf(element), steady(name), key];
+}
+
+// A page may reuse an element for another label or row after it was described.
+const describedAs = new WeakMap();
+const keepsMeaning = element => describedAs.get(element) === stringify(meaningOf(element));
+
 function describe(element, memo = new Map()) {
+  describedAs.set(element, stringify(meaningOf(element, memo)));
   const names = namesOf(element);
   const [name, foundBy] = names[0] ?? ['', ''];
   return {

@@ -22,6 +22,14 @@ function isMoving(current) {
 // A script that sets a field's value causes no mutation and no event.
 const fieldValues = () => [...document.querySelectorAll(FIELDS)].slice(0, 300).map(field => [field.value, field.checked]).join();
 
+// Deferred scripts run after parsing, and a moment after they have arrived. The wait for slow ones is made outside.
+function awaitsDeferredScripts() {
+  const [navigation] = performance.getEntriesByType('navigation');
+  if (document.readyState !== 'interactive' || !navigation || navigation.domContentLoadedEventStart) return false;
+  const scripts = performance.getEntriesByType('resource').filter(entry => entry.initiatorType === 'script');
+  return native.now() - Math.max(navigation.domInteractive, ...scripts.map(entry => entry.responseEnd)) < LONGEST_TIMER_ON_LOAD;
+}
+
 api.arm = () => {
   action = lastAction = newAction(false);
   scrollingUntil = 0;
@@ -37,7 +45,7 @@ api.settle = async (milliseconds, awaitedFrames) => {
   for (let frames = 1; ; frames++) {
     const frameStart = native.now();
     await nextFrame();
-    if (document.readyState === 'loading' || current.pending.size || isMoving(current)) {
+    if (document.readyState === 'loading' || awaitsDeferredScripts() || current.pending.size || isMoving(current)) {
       busyAt = native.now();
     } else {
       const stirring = current.stirredAt >= frameStart || native.now() < scrollingUntil;

@@ -64,20 +64,10 @@ function elementsInView() {
   return found;
 }
 
-// Clocks and countdowns tick without making a control another control.
-const TICKING = /\d+:\d\d(:\d\d)?(\.\d+)?|\d+ ?(ms|s|sec|seconds?|m|min|minutes?|h|hours?)\b|\d{10,}/gi;
-const steady = text => text.replace(TICKING, '#');
-
-function signatureOf(element, memo) {
-  const name = nameOf(element);
-  const row = (rowOf(element, name, memo)?.pieces ?? []).map(piece => steady(piece.text));
-  const key = row.filter((text, index) => /\p{L}/u.test(text) || (index === 0 && /^#?\d+$/.test(text)))
-    .map((text, index) => (index < 2 ? text : text.replace(/[\d.,]+/g, '#'))); // further along are live figures
-  return stringify([
-    roleOf(element), steady(name), key, isDisabled(element), isOpaque(element),
-    element.getAttribute('href')?.replace(/\d{10,}/g, '#'), element.type === 'password',
-  ]);
-}
+const signatureOf = (element, memo) => stringify([
+  ...meaningOf(element, memo), isDisabled(element), isOpaque(element),
+  element.getAttribute('href')?.replace(/\d{10,}/g, '#'), element.type === 'password',
+]);
 
 const plainSignature = element =>
   `${element.localName} ${ownText(element).slice(0, 80).replace(/\d+/g, '#')} ${element.getAttribute('alt') ?? ''}`;

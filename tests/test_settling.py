@@ -1,7 +1,7 @@
 import pytest
 from support.eyes import BLUE, box_of, click_red
 
-from browser_agent.browser import settling
+from browser_agent.browser import settling, traffic
 from browser_agent.core.actions import Back, Hotkey, Scroll, Wait
 
 SLIDING = "<div class=blue style='position:fixed;left:2000px;%s'></div>"
@@ -91,3 +91,18 @@ def test_wait_returns_when_the_page_changes_and_not_for_a_clock(show, play, page
     )
     assert model.result.status == "finished"
     assert box_of(model.seen[1], BLUE)
+
+
+@pytest.mark.parametrize("kind", ["defer", "type=module"])
+def test_a_deferred_script_is_waited_for_even_if_its_request_went_unnoticed(show, play, web, monkeypatch, kind):
+    monkeypatch.delitem(traffic._PATIENCE, "script")
+    web.pages["/done.js"] = lambda request: (200, {"Content-Type": "text/javascript"}, "done()")
+    show("<a class=red href=/next></a>", next=f"<script {kind} src='/done.js?late=.15'></script>")
+    assert box_of(play(click_red).seen[1], BLUE)
+
+
+def test_a_deferred_script_that_never_comes_is_given_up(show, play, monkeypatch):
+    monkeypatch.setattr(settling, "CAP_SECONDS", 1000)
+    monkeypatch.setitem(traffic._PATIENCE, "script", 0.1)
+    show("<a class=red href=/next></a>", next="<script defer src='/?late=200'></script><button class=red></button>")
+    assert play(click_red, click_red, timeout=30).result.status == "finished"

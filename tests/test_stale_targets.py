@@ -1,10 +1,12 @@
 import pytest
 from support.eyes import at, click_red
 
-from browser_agent import Target
+from browser_agent import RunFailed, Target
 from browser_agent.browser import stepping
 from browser_agent.browser.settling import arm
 from browser_agent.core.actions import Click, Type
+from browser_agent.models.steps import finder
+from browser_agent.replay import player
 
 ROW = """<ul><li><b id=name>Kettle</b> <i id=clock>12:00:01</i>
 <button id=b class=red onclick="report('click')" aria-label=Delete></button></li></ul>"""
@@ -124,3 +126,37 @@ def test_what_hovering_brings_up_can_be_clicked(show, play, web):
     )
     play(click_red)
     assert web.heard("1")
+
+
+@pytest.mark.parametrize(
+    ("change", "replayed"),
+    [("relabelled", True), ("row reused for another item", True), ("row reused for another item", False)],
+)
+def test_an_element_found_by_its_words_must_still_have_them(show, steps, page, web, monkeypatch, change, replayed):
+    monkeypatch.setattr(finder, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(player, "TARGET_SECONDS", 0)
+    task, options = 'click the Delete button in the row with "Kettle"', {"recording": "flow.json"} if replayed else {}
+    show(ROW)
+    steps(task, **options)
+    assert web.heard("click")
+
+    def confirm(action, target):
+        page.evaluate(CHANGES[change])
+        return True
+
+    show(ROW)
+    with pytest.raises(RunFailed):
+        steps(task, confirm=confirm, **options)
+    assert web.reports == ["click"]
+
+
+@pytest.mark.parametrize("change", ["relabelled", "row reused for another item"])
+def test_a_change_of_meaning_between_aiming_and_clicking_holds_the_click_back(show, play, web, monkeypatch, change):
+    async def arm_then_change(tab, frames):
+        await arm(tab, frames)
+        await tab.page.evaluate(CHANGES[change])
+
+    monkeypatch.setattr(stepping, "arm", arm_then_change)
+    show(ROW)
+    outcome = play(click_red).heard[0]
+    assert (outcome.ok, outcome.sent, web.reports) == (False, False, [])

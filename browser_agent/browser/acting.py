@@ -28,7 +28,7 @@ _CLICKS: dict[str, tuple[str, Literal["left", "right", "middle"], int]] = {
     "right_click": ("Right-clicked", "right", 1),
     "middle_click": ("Middle-clicked", "middle", 1),
 }
-MOVED = "the page shifted just as the click was made, so the click was held back"
+MOVED = "the page changed just as the click was made, so the click was held back"
 _PAGE_FRACTION = 0.7
 _DRAG_STEPS = 10
 
