@@ -8,6 +8,7 @@ const native = {
   clearTimeout: clearTimeout.bind(window),
   requestAnimationFrame: requestAnimationFrame.bind(window),
   now: performance.now.bind(performance),
+  MessageChannel,
 };
 const LONGEST_TIMER = 1000;
 const LONGEST_TIMER_ON_LOAD = 500;

@@ -6,6 +6,13 @@ const nextFrame = () => new Promise(resolve => {
   native.requestAnimationFrame(() => { native.clearTimeout(timer); resolve(); });
 });
 
+// After input, Chromium holds messages back until it has painted. Frameworks schedule their work with messages.
+const afterMessages = () => new Promise(resolve => {
+  const { port1, port2 } = new native.MessageChannel();
+  port1.onmessage = () => { port1.close(); resolve(); };
+  port2.postMessage(0);
+});
+
 // An empty box inside the control under the pointer.
 const isRipple = element => !element.firstChild && !!element.parentElement?.closest('button:hover,[role=button]:hover,a:hover,label:hover');
 
@@ -45,6 +52,7 @@ api.settle = async (milliseconds, awaitedFrames) => {
   for (let frames = 1; ; frames++) {
     const frameStart = native.now();
     await nextFrame();
+    await afterMessages();
     if (document.readyState === 'loading' || awaitsDeferredScripts() || current.pending.size || isMoving(current)) {
       busyAt = native.now();
     } else {

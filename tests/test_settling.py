@@ -12,6 +12,8 @@ OUTCOMES = {
     "debounce": "setTimeout(() => fetch('/?late=.2').then(done), 400)",
     "two sleeps": "(async () => { const nap = () => new Promise(r => setTimeout(r, 150)); await nap(); await nap(); done() })()",
     "message channel": "const c = new MessageChannel; c.port1.onmessage = () => fetch('/?late=.3').then(done); c.port2.postMessage(0)",
+    "window message": "onmessage = () => fetch('/?late=.3').then(done); postMessage(0)",
+    "posted task": "scheduler.postTask(() => fetch('/?late=.3').then(done))",
     "navigation": "location = '/next?late=.5'",
     "redirect": "location = '/?late=.2&redirect=/next'",
     "delayed navigation": "setTimeout(() => location = '/next?late=.2', 200)",

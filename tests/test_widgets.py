@@ -154,3 +154,22 @@ def test_between_runs_the_callers_page_handles_dialogs_as_usual(show, play, page
     show("<p>Hello")
     play()
     assert page.evaluate("confirm('Sure?')") is False
+
+
+@pytest.mark.parametrize("listener", ["none", "page", "context"])
+def test_during_a_run_the_callers_other_tabs_handle_dialogs_as_usual(show, steps, page, listener):
+    other, answers = page.context.new_page(), []
+
+    def accept_in_a_while(dialog):
+        page.evaluate("0")
+        dialog.accept()
+
+    def ask_in_the_other_tab(action, target):
+        answers.append(other.evaluate("confirm('Mine?')"))
+        return True
+
+    if listener != "none":
+        (other if listener == "page" else page.context).on("dialog", accept_in_a_while)
+    show("<button>Save</button>")
+    steps("click Save", confirm=ask_in_the_other_tab)
+    assert answers == [listener != "none"]

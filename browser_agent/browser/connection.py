@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import unquote, urlsplit
 
-from playwright.async_api import Browser, BrowserContext, CDPSession, Page, Playwright
+from playwright.async_api import Browser, BrowserContext, CDPSession, Dialog, Page, Playwright
 from playwright.async_api import Error as PlaywrightError
 
 from ..bridge import unwrap
@@ -53,6 +53,11 @@ class Connection:
         # Playwright has no public way to ask. A test fails if a release renames this.
         tracing: Any = unwrap(self.page.context.tracing)
         return bool(tracing._impl_obj._is_tracing)
+
+    def listeners_for(self, dialog: Dialog) -> int:
+        # Private too, and likewise tested.
+        emitters: list[Any] = [unwrap(each) for each in (self.page.context, dialog.page) if each]
+        return sum(emitter._impl_obj.listener_count("dialog") for emitter in emitters)
 
     async def greet(self) -> None:
         self.session = await self.browser.new_browser_cdp_session()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from playwright.async_api import Dialog, Download, Page, Request
 
@@ -31,7 +31,7 @@ class Tabs:
         self._on_download = on_download
         self._news = asyncio.Event()
         self._preparing: dict[Tab, asyncio.Task[None]] = {}
-        self._closing: set[asyncio.Task[None]] = set()
+        self._background: set[asyncio.Task[None]] = set()
         self._run_listeners: Listeners | None = None
         self._undo = contextlib.AsyncExitStack()
 
@@ -53,8 +53,8 @@ class Tabs:
             self._run_listeners = Listeners()
             self._run_listeners.add(self.connection.page.context, "page", self._on_page)
             self._run_listeners.add(self.connection.page.context, "requestfailed", self._on_failed_request)
-            if self.connection.kind != "borrowed":
-                self._run_listeners.add(self.connection.page.context, "dialog", self._on_dialog)
+            # On the context, because a pop-up can open a dialog before a listener of its own is in place.
+            self._run_listeners.add(self.connection.page.context, "dialog", self._on_dialog)
             for tab in self.open:
                 self._listen_to(tab, self._run_listeners)
 
@@ -156,7 +156,6 @@ class Tabs:
                     await tab.send("Emulation.setDeviceMetricsOverride", self.connection.emulation)
 
     def _listen_to(self, tab: Tab, listeners: Listeners) -> None:
-        listeners.add(tab.page, "dialog", self._on_dialog)
         listeners.add(tab.page, "popup", self._opened)
         listeners.add(tab.page, "filechooser", tab.chooser_opened)
         if self.connection.kind != "attached":
@@ -172,9 +171,7 @@ class Tabs:
             self._adopt(page, ours=True)
             return
         # Its address gave a download. The full browser closes such a tab; the headless shell leaves it.
-        closing = asyncio.create_task(attempt(page.close()))
-        self._closing.add(closing)
-        closing.add_done_callback(self._closing.discard)
+        self._in_background(page.close())
         for tab in self.open:
             tab.traffic.tab_resolved()
 
@@ -188,11 +185,18 @@ class Tabs:
         # A pop-up's first script can open a dialog before the pop-up itself is announced.
         if dialog.page and any(tab.traffic.expects_tab for tab in self.open):
             self._adopt(dialog.page, ours=True)
-        for tab in self.open:
-            if tab.page == dialog.page:
-                tab.dialog_opened(dialog)
-                self._recent.remove(tab)
-                self._recent.append(tab)
+        if tab := next((tab for tab in self.open if tab.page == dialog.page), None):
+            tab.dialog_opened(dialog)
+            self._recent.remove(tab)
+            self._recent.append(tab)
+        elif self.connection.kind == "borrowed" and self.connection.listeners_for(dialog) == 1:
+            # The caller's other tabs get the answer that Playwright gives when nobody listens.
+            self._in_background(dialog.accept() if dialog.type == "beforeunload" else dialog.dismiss())
+
+    def _in_background(self, call: Awaitable[None]) -> None:
+        task = asyncio.create_task(attempt(call))
+        self._background.add(task)
+        task.add_done_callback(self._background.discard)
 
     def _download_started(self, download: Download | str) -> None:
         self._on_download(download)
