@@ -37,6 +37,8 @@ def little_patience(monkeypatch):
         ("<button id=a>Name</button><button id=b>First name</button>", "click First name", "b"),
         ("<button id=a>Next</button>", "press Next", "a"),
         ("<input type=submit id=a value=Go>", "hit Go", "a"),
+        ("<p id=a>Drag files here to upload them", 'click "Drag files here"', "a"),
+        ("<p id=a>Ada Lovelace", "click Lovelace", "a"),
         ("<p>Read <span id=a>the terms</span> first", "click the terms", "a"),
         ("<button id=a hidden>Go</button><button id=b style='margin-top:3000px'>Go</button>", "click Go", "b"),
         (
@@ -106,6 +108,8 @@ def test_targets(show, steps, page, html, step, hit):
         (TABLE, "click the third Delete button", "there are only 2"),
         ("<button id=a>Cancel</button><button id=b>Submit</button>", "click Sumbit", 'Nearest: button "Submit"'),
         ("<button id=a>Unsubscribe</button>", "click Subscribe", "there is no"),
+        ("<p id=a>Click Continue when ready", 'click "Continue"', "there is no"),
+        ("<p id=a>Tap the big green arrow", "click the big green arrow", "there is no"),
         ("<button id=a>Buy</button>", "click Buy if it is cheap", "there is no"),
         ("<button id=a disabled>Pay</button>", "click Pay", "is disabled"),
         ("<button id=a class=red>Pay</button><div class=red>Cookies</div>", "click Pay", 'covered by "Cookies"'),

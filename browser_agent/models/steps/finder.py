@@ -13,7 +13,7 @@ from ...core.placeholders import fill
 from ...core.protocols import PageReader
 from ...core.targets import Element
 from ...core.text import fold, mentions
-from .grammar import Words
+from .grammar import Words, reads_as_steps
 from .phrases import Reading, Where, readings
 
 PATIENCE_SECONDS = 3.0
@@ -104,10 +104,8 @@ class Finder:
         if not (wanted or reading.kind):
             return []
         found = [element for element in page if not wanted or _is_called(element, wanted, exact)]
-        if not (exact or reading.quoted):  # a few loose words inside some sentence do not name it
-            found = [
-                element for element in found if element.control or len(_bare(element.name)) <= 2 * len(wanted) <= 40
-            ]
+        if not exact:
+            found = [element for element in found if element.control or _names_text(reading, _bare(element.name))]
         if exact and need is CLICKABLE and not reading.kind and any(element.control for element in page):
             found = [element for element in found if element.control or element.role != "heading"]
         if reading.kind:
@@ -170,6 +168,13 @@ def _is_called(element: Element, wanted: str, exact: bool) -> bool:
     return any(
         wanted in (_bare(name), _bare(_COUNT.sub("", name))) if exact else mentions(name, wanted) for name in names
     )
+
+
+def _names_text(reading: Reading, text: str) -> bool:
+    """Whether a part of some plain text stands for it. Loose words in a sentence do not, nor the subject of a hint."""
+    wanted = _bare(reading.name)
+    is_hint = reads_as_steps(text) and not text.startswith(wanted)  # "Click Continue when you are ready"
+    return not is_hint and (reading.quoted or len(text) <= 2 * len(wanted) <= 40)
 
 
 def _may_be_dressed(element: Element) -> bool:

@@ -148,6 +148,13 @@ def parse(task: str) -> list[Step]:
     return steps
 
 
+def reads_as_steps(text: str) -> bool:
+    try:
+        return bool(parse(text))
+    except NotSteps:
+        return False
+
+
 def _spelled_out(clause: str) -> list[str]:
     for pattern, meanings in _SHORTHANDS.items():
         if found := re.fullmatch(pattern, clause, re.IGNORECASE):
