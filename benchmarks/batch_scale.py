@@ -55,8 +55,9 @@ def throughput():
 
 
 def memory():
-    _, samples = batch(1000, 8, 2, 0)
-    for low, high in ((50, 150), (450, 550), (880, 980)):
+    seconds, samples = batch(2000, 8, 2, 0)
+    print(f"2000 tasks in {seconds:.0f} s")
+    for low, high in ((50, 150), (400, 600), (900, 1100), (1780, 1980)):
         median = statistics.median(megabytes for done, megabytes in samples if low <= done <= high)
         print(f"tasks {low}-{high}, 8 at a time: {median:.0f} MB, {median / 8:.0f} MB a task")
 
