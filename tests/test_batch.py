@@ -243,3 +243,24 @@ def test_a_dask_cluster_brings_records_back_and_never_acts_twice(web, shop, clus
     assert sorted(statuses().values()) == ["finished"] * 4 + ["interrupted"]
     assert len(list(Path("out/runs").glob("*/report.html"))) == len(list(Path("out/runs").glob("*/0001.jpg"))) == 4
     assert eventually(lambda: not workers[1].children())
+
+
+def test_on_dask_downloads_go_to_their_folder_and_an_interrupt_stops_the_workers(web, shop, cluster):
+    address, workers = cluster
+    web.pages["/files"] = "<a href=/file>List</a>"
+    web.pages["/file"] = lambda request: (200, {"Content-Disposition": "attachment; filename=list.txt"}, "tea")
+    given = [{"task": "click List", "url": f"{web.url}/files"}] * 2
+    assert run_batch(given, "first", scheduler=address, settings={"downloads": "kept"}).ok
+    assert {file.name: file.read_text() for file in Path("kept").iterdir()} == {
+        "list.txt": "tea",
+        "list (2).txt": "tea",
+    }
+
+    shop.held = {"a"}
+    task = f"{TASK}; wait 30 seconds; wait 30 seconds; click Send"
+    process = start_cli("batch", rows("a"), "--task", task, "--url", web.url, "--output", "out", "--scheduler", address)
+    assert eventually(lambda: shop.sent, 90)
+    process.terminate()
+    process.communicate()
+    assert not alive([child for worker in workers for child in worker.children(recursive=True)])
+    assert (shop.sent, len(list(Path("out/runs").glob("*/run.jsonl")))) == (["a"], 1)

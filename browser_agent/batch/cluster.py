@@ -14,6 +14,7 @@ from typing import Any
 
 import distributed
 
+from ..browser.downloads import claim_file, safe_name
 from ..core.addresses import public_part
 from ..core.errors import BrowserAgentError, RecordError, SettingsError
 from ..core.files import append_privately, write_atomically
@@ -74,7 +75,9 @@ class ClusterCrew:
     async def aclose(self) -> None:
         if self._client:
             with contextlib.suppress(OSError, TimeoutError):  # idle workers close their browsers by themselves
-                await asyncio.wait_for(self._client.run(_dismiss, self._parcel.batch, on_error="ignore"), 30)
+                records = await asyncio.wait_for(self._client.run(_end, self._parcel.batch, on_error="ignore"), 30)
+                for files in records.values():
+                    self._unpack(files)
             await self._client.close()
 
     async def _connect(self) -> Any:
@@ -97,8 +100,11 @@ class ClusterCrew:
 
     def _unpack(self, files: Files) -> None:
         runs = (self._folder / RUNS).resolve()
+        downloads = self._parcel.orders.settings.downloads
         for name, data in files.items():
-            if (path := (runs / name).resolve()).is_relative_to(runs):
+            if downloads and Path(name).parent.name == "downloads":
+                claim_file(Path(downloads), safe_name(name)).write_bytes(data)
+            elif (path := (runs / name).resolve()).is_relative_to(runs):
                 path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 append_privately(path, data)
 
@@ -115,7 +121,7 @@ class _Visit:
 
     def __init__(self, parcel: _Parcel) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="browser-agent-"))
-        self.running = 0
+        self.running: set[asyncio.Task[TaskResult]] = set()
         self.idle: asyncio.TimerHandle | None = None
         (self.folder / "uploads").mkdir()
         for name, data in parcel.uploads.items():
@@ -131,10 +137,7 @@ class _Visit:
         update["recording"] = parcel.orders.settings.recording and self.recording
         self.crew = Crew(replace(parcel.orders, settings=parcel.orders.settings.model_copy(update=update)), self.folder)
 
-    def take_record(self, result: TaskResult) -> Files:
-        if result.report is None:
-            return {}
-        record = (self.folder / result.report).parent
+    def take_record(self, record: Path) -> Files:
         files = {
             file.relative_to(record.parent).as_posix(): file.read_bytes()
             for file in record.rglob("*")
@@ -143,26 +146,34 @@ class _Visit:
         shutil.rmtree(record)
         return files
 
+    async def aclose(self) -> None:
+        await self.crew.aclose()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
 
 _visits: dict[str, _Visit] = {}
+_ended: set[str] = set()
 
 
 async def _run_once(claim: str, sealed: _Sealed) -> tuple[TaskResult, Files, str | None]:
     parcel, task, recording = sealed.content
-    if not await _claim(claim):
+    if not await _claim(claim) or parcel.batch in _ended:
         return TaskResult.of(task, "interrupted", INTERRUPTED), {}, None
     visit = _visits[parcel.batch] = _visits.get(parcel.batch) or _Visit(parcel)
-    visit.running += 1
+    if recording:
+        write_atomically(visit.recording, recording)
+    visit.running.add(running := asyncio.create_task(visit.crew.run(task, lambda: None)))
     if visit.idle:
         visit.idle.cancel()
     try:
-        if recording:
-            write_atomically(visit.recording, recording)
-        result = await visit.crew.run(task, lambda: None)
+        await asyncio.wait([running])
+        if running.cancelled():
+            return TaskResult.of(task, "interrupted", INTERRUPTED), {}, None
+        result = running.result()
         rewritten = visit.recording.read_text(encoding="utf-8") if result.replay in ("recorded", "healed") else None
-        return result, visit.take_record(result), rewritten
+        return result, visit.take_record((visit.folder / result.report).parent) if result.report else {}, rewritten
     finally:
-        visit.running -= 1
+        visit.running.discard(running)
         if not visit.running:  # the batch's own process may have been killed
             visit.idle = asyncio.get_running_loop().call_later(
                 _IDLE_SECONDS, lambda: asyncio.ensure_future(_dismiss(parcel.batch))
@@ -178,8 +189,20 @@ async def _claim(name: str) -> bool:
     return bool(next(iter(await scheduler.get_metadata(keys=["browser-agent", name]))) == mine)
 
 
+async def _end(batch: str) -> Files:
+    """Stops the batch's tasks, which Dask would let run on, and gives their records."""
+    _ended.add(batch)
+    if not (visit := _visits.pop(batch, None)):
+        return {}
+    for running in (stopped := list(visit.running)):
+        running.cancel()
+    await asyncio.gather(*stopped, return_exceptions=True)
+    records = [visit.take_record(each) for each in list((visit.folder / RUNS).glob("*/")) if each.is_dir()]
+    await visit.aclose()
+    return {name: data for files in records for name, data in files.items()}
+
+
 async def _dismiss(batch: str) -> None:
     if (visit := _visits.get(batch)) and not visit.running:
         del _visits[batch]
-        await visit.crew.aclose()
-        shutil.rmtree(visit.folder, ignore_errors=True)
+        await visit.aclose()

@@ -26,6 +26,19 @@ def safe_name(suggested: str) -> str:
     return path.stem.encode()[:150].decode(errors="ignore") + path.suffix[:16]
 
 
+def claim_file(folder: Path, name: str) -> Path:
+    """Creates the file, under a name that overwrites nothing."""
+    folder.mkdir(parents=True, exist_ok=True)
+    first = folder.absolute() / name
+    for path in itertools.chain([first], (first.with_stem(f"{first.stem} ({n})") for n in itertools.count(2))):
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            continue
+        break
+    return path
+
+
 class Downloads:
     def __init__(self) -> None:
         self.folder = Path("downloads")
@@ -63,20 +76,8 @@ class Downloads:
         try:
             if failure := await download.failure():
                 return Download(name=name, note=f"It failed: {failure}.")
-            path = self._claim(name)
+            path = claim_file(self.folder, name)
             await download.save_as(path)
         except (OSError, PlaywrightError) as error:
             return Download(name=name, note=f"It could not be saved in {self.folder}: {brief(error)}")
         return Download(name=path.name, path=path)
-
-    def _claim(self, name: str) -> Path:
-        """Creates the file, under a name that overwrites nothing."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        first = self.folder.absolute() / name
-        for path in itertools.chain([first], (first.with_stem(f"{first.stem} ({n})") for n in itertools.count(2))):
-            try:
-                path.touch(exist_ok=False)
-            except FileExistsError:
-                continue
-            break
-        return path
