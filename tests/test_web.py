@@ -1,5 +1,6 @@
 import base64
 import json
+from pathlib import Path
 
 import pytest
 
@@ -137,3 +138,17 @@ def test_markdown_keeps_what_figures_mean(show, operator):
         "5. Five",
         "| A | B |\n| --- | --- |\n| a\\|b | 1 |\n| a\\|b | 2 |",
     ]
+
+
+def test_a_result_that_is_a_file_is_not_kept(web):
+    web.pages["/search"] = as_json({"results": [{"title": "T", "url": f"{web.url}/{name}"} for name in ("file", "a")]})
+    web.pages["/file"] = lambda request: (200, {"Content-Disposition": "attachment; filename=list.csv"}, "tea")
+    web.pages["/a"] = "<main>Rinse it.</main>"
+    assert [each.content for each in search("tea", "searxng", url=web.url, content=True)] == [None, "Rinse it."]
+    assert not Path("downloads").exists()
+
+
+@pytest.mark.parametrize("address", ["http://me:word@127.0.0.1:1", "http://127.0.0.1:1/?token=x"])
+def test_an_engines_address_with_credentials_is_refused(address):
+    with pytest.raises(SettingsError, match="no user name, password or query"):
+        search("tea", "searxng", url=address)

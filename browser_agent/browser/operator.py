@@ -49,6 +49,7 @@ class BrowserOperator:
         self._connection = page if isinstance(page, connection.Connection) else connection.borrow(page)
         self._options = options
         downloads, elements = Downloads(), Elements()
+        downloads.folder = Path(options.get("downloads") or downloads.folder)
         tabs = Tabs(self._connection, downloads.started)
         self.stage = Stage(tabs, downloads, elements, Keyboard(elements))
         if (allow := options.get("allow")) is not None:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, TypedDict, Unpack, get_args
+from urllib.parse import urlsplit
 
 from ..browser.operator import BrowserOperator
 from ..browser.tab import attempt
@@ -52,13 +54,18 @@ async def search(query: str, engine: Engine = "duckduckgo", **options: Unpack[Se
         raise SettingsError("A search needs a query, and a count from 1 to 50.")
     if (url := options.get("url")) and not origin_of(url):
         raise SettingsError("The search engine's address must start with http:// or https://.")
+    if url and ("?" in url or "@" in urlsplit(url).netloc):
+        raise SettingsError("The search engine's address can hold no user name, password or query.")
     found = {
         address: SearchResult(title=_line(hit.get("title"), 300), url=address, snippet=_line(hit.get("snippet"), 600))
         for hit in await _hits(query, engine, count, options)
         if origin_of(address := str(hit.get("url")))
     }
     results = list(found.values())[:count]
-    return await _with_content(results, options) if options.get("content") and results else results
+    if not (options.get("content") and results):
+        return results
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as unwanted_downloads:
+        return await _with_content(results, options, unwanted_downloads)
 
 
 async def _hits(query: str, engine: str, count: int, options: SearchOptions) -> list[engines.Hit]:
@@ -78,9 +85,10 @@ async def _hits(query: str, engine: str, count: int, options: SearchOptions) -> 
         raise SearchError(f"{engine} cannot be asked. {error}") from None
 
 
-async def _with_content(results: Sequence[SearchResult], options: SearchOptions) -> list[SearchResult]:
+async def _with_content(results: Sequence[SearchResult], options: SearchOptions, downloads: str) -> list[SearchResult]:
     read = []
     opening = BrowserOperator.launch(
+        downloads=downloads,
         allow=options.get("allow"),
         allow_covers_all=options.get("allow_covers_all", False),
         proxy=options.get("proxy"),
