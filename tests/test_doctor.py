@@ -75,3 +75,9 @@ def test_the_command_names_a_wrong_key_and_the_models_on_offer(endpoint):
     assert done.returncode == 1
     assert [line[:10] for line in done.stdout.splitlines()[:3]] == ["✓ Browser:", "✓ Endpoint", "✗ Key and "]
     assert '"ui-tars-1.5-7b"' in done.stdout and "Check the key" in done.stdout
+
+
+def test_a_key_that_the_model_repeats_is_not_shown(examine, endpoint):
+    endpoint.otherwise = "You sent sk-0123456789abcdef"
+    details = " ".join(check.detail for check in examine(api_key="sk-0123456789abcdef"))
+    assert "You sent" in details and "0123456789" not in details and "2 of its 2 replies" in details

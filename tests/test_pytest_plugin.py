@@ -100,3 +100,20 @@ def test_pay(gui_agent, page, size):
     serve("Pay now")
     run("-x", CI="true", **with_model).stdout.fnmatch_lines(['*there is no button "Pay"*Strict mode*', "*1 failed*"])
     run(**with_model).stdout.fnmatch_lines(["0 replayed, 2 healed, 0 recorded; 4 model calls", "Healed test_shop.py*"])
+
+
+def test_secrets_are_hidden_in_pytests_own_account_of_a_failure(pytester):
+    pytester.makepyfile("""
+import os
+
+def test_in_the_pages_address(gui_agent, page, fixture_site):
+    page.goto(f"{fixture_site.url}/?pin={os.environ['PIN']}")
+    gui_agent.run("click Contact; go back", secrets={"PIN": os.environ["PIN"]})
+    assert not page.url
+
+def test_beside_a_mistyped_option(gui_agent):
+    gui_agent.run("click Contact", secrets={"PIN": os.environ["PIN"]}, max_step=3)
+""")
+    result = run_pytest("--showlocals", PIN="pin-4711")
+    result.assert_outcomes(failed=2)
+    assert "pin-4711" not in result.stdout.str() and "Did you mean max_steps" in result.stdout.str()

@@ -5,13 +5,14 @@ from __future__ import annotations
 import contextlib
 import math
 import random
-from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from collections.abc import AsyncGenerator, AsyncIterator
+from dataclasses import dataclass, replace
 
 from ..browser.operator import BrowserOperator
 from ..core.actions import Click
 from ..core.errors import BrowserAgentError, ModelError
 from ..core.protocols import Brief
+from ..core.redactor import Redactor
 from ..core.results import Observation, View
 from ..core.text import quote
 from ..models.calibration import CLOSE_ENOUGH, Sample, best_space, error_in
@@ -42,6 +43,13 @@ class Check:
 
 async def examine(settings: Settings) -> AsyncIterator[Check]:
     """Stops at the first check that makes the rest pointless."""
+    redactor = Redactor()
+    async with contextlib.aclosing(_checks(settings, redactor)) as checks:
+        async for check in checks:
+            yield replace(check, detail=redactor.for_output(check.detail))
+
+
+async def _checks(settings: Settings, redactor: Redactor) -> AsyncGenerator[Check, None]:
     stage = "Browser"
     try:
         async with open_browser(settings.model_copy(update={"highlight": False}), None, own_tab=True) as browser:
@@ -56,6 +64,8 @@ async def examine(settings: Settings) -> AsyncIterator[Check]:
             model = (
                 settings.model_copy(update={"family": "ui-tars-1.5"}) if unsettled else settings
             ).make_vision_model()
+            for credential in model.credentials:
+                redactor.hide_credential(credential)
             yield Check(stage, True, await _reach(model))
             stage = "Key and model"
             await _ask(model, Message("user", ("Say OK.",)))
@@ -134,7 +144,7 @@ async def _check_pointing(browser: BrowserOperator, model: VisionModel, *, unset
         how = (
             f"its clicks are {error:.0f} px off, in no known space"
             if math.isfinite(error)
-            else "its replies hold no position"
+            else f"{sum(sample.said is None for sample in samples)} of its {len(samples)} replies hold no position"
         )
         marks = (
             "It can still be tried on numbered marks."

@@ -7,7 +7,7 @@ import itertools
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, Unpack
 
@@ -19,6 +19,7 @@ from ..browser.options import PageOptions
 from ..core.errors import RunFailed
 from ..core.events import Event
 from ..core.protocols import Model
+from ..core.redactor import Redactor
 from ..core.results import Result
 from ..core.text import printable
 from ..models.endpoint import OPENAI_URL
@@ -28,7 +29,7 @@ from ..replay.templates import digest
 from ..runs.report import write_report
 from ..settings import load_settings
 from ..sync_api import BrowserOperator, GUIAgent
-from .pytest_plugin import FAILED, REPLAY_PROPERTY, REPORT_PROPERTY, VERDICTS
+from .pytest_plugin import FAILED, REDACTORS, REPLAY_PROPERTY, REPORT_PROPERTY, VERDICTS
 
 T = TypeVar("T")
 _LAST_STEPS = 5
@@ -47,6 +48,7 @@ class AgentInTest(GUIAgent):
     """Gives each call a recording of its own, and turns an unfinished task into a test failure."""
 
     recordings: Iterator[Path]
+    given_secrets: Redactor
 
     def run(self, task: str, **options: Unpack[RunOptions]) -> Result:
         __tracebackhide__ = True
@@ -71,6 +73,7 @@ class AgentInTest(GUIAgent):
         return super().locate(description, **self._recorded(options))
 
     def _recorded(self, options: Any) -> Any:
+        _hide_secrets(self.given_secrets, options)
         path = next(self.recordings)
         # The built-in model costs nothing, so it needs no recording. One that a vision model made is still replayed.
         return (
@@ -82,6 +85,9 @@ class AgentInTest(GUIAgent):
 def agent_for_test(
     request: pytest.FixtureRequest, page: Page, model: Model | None, given: dict[str, Any]
 ) -> Iterator[GUIAgent]:
+    given_secrets = Redactor()
+    _hide_secrets(given_secrets, given)
+    request.node.stash[REDACTORS] = [given_secrets]
     settings = load_settings(replay=request.config.getoption("agent_replay"))
     in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
     settings.replay = settings.replay or ("strict" if in_ci else "auto")
@@ -96,13 +102,22 @@ def agent_for_test(
     with BrowserOperator(page, **page_options) as browser:
         browser.core.base_url = request.getfixturevalue("browser_context_args").get("base_url")
         agent = AgentInTest(browser, model or settings.make_model(), **{"record": output, **options})
-        agent.recordings = _recordings(request.node)
+        agent.recordings, agent.given_secrets = _recordings(request.node), given_secrets
+        request.node.stash[REDACTORS].append(agent.core.redactor)
         agent.core.records.with_reports = "record" in options
         yield agent
     verdict = next((each for each in VERDICTS if agent.core.replays[each]), "")
     request.node.user_properties.append((REPLAY_PROPERTY, [verdict, agent.usage.calls]))
     if "record" not in options:
         _keep_if_failed(request, [writer.folder for writer in agent.core.records.writers])
+
+
+def _hide_secrets(redactor: Redactor, options: dict[str, Any]) -> None:
+    """The agent learns of a secret only once its options have been accepted."""
+    secrets = options.get("secrets")
+    for secret in secrets.values() if isinstance(secrets, Mapping) else ():
+        if isinstance(value := getattr(secret, "value", secret), str):
+            redactor.hide(value)
 
 
 def _recordings(test: pytest.Item) -> Iterator[Path]:

@@ -12,9 +12,11 @@ if TYPE_CHECKING:
     from fixtures_site import FixtureSite
 
     from ..core.protocols import Model
+    from ..core.redactor import Redactor
     from ..sync_api import GUIAgent
 
 FAILED = pytest.StashKey[bool]()
+REDACTORS: pytest.StashKey[list[Redactor]] = pytest.StashKey()
 REPORT_PROPERTY = "browser-agent report"
 REPLAY_PROPERTY = "browser-agent replay"
 VERDICTS = ("healed", "recorded", "replayed")
@@ -85,6 +87,11 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
     report = yield
     if report.failed:
         item.stash[FAILED] = True
+        # pytest prints each frame's arguments, and a page's address or a call's options may hold a secret.
+        for redactor in item.stash.get(REDACTORS, []):
+            if (hidden := redactor.for_output(report.longreprtext)) != report.longreprtext:
+                report.longrepr = hidden
+            report.sections = redactor.for_output(report.sections)
     return report
 
 
