@@ -21,7 +21,8 @@ const COSMETIC = /color|shadow|outline|text-decoration/;
 
 const newAction = loading => ({
   loading, pending: new Set(), stirredAt: 0, before: new WeakSet(),
-  changed: false, missed: false, mutated: false, requested: false, refused: false, opensChooser: false, messages: new Set(),
+  changed: false, missed: false, mutated: false, requested: false, opensChooser: false,
+  refused: new Set(), retriable: new Set(), messages: new Set(),
 });
 let action = document.readyState === 'complete' ? null : newAction(true);
 let lastAction = action;
@@ -121,8 +122,11 @@ function follow(promise, origin, label) {
   return promise.finally(() => { enter(origin); done(); });
 }
 
+// A request that succeeds when it is tried again, as after a token's renewal, was not refused.
 function noteStatus(origin, status, url) {
-  if (origin.action && status >= 400 && url.startsWith(location.origin)) origin.action.refused = true;
+  if (status === 401 || status === 429) origin.action?.retriable.add(url);
+  if (status >= 400 && url.startsWith(location.origin)) origin.action?.refused.add(url);
+  else if (origin.action?.retriable.delete(url)) origin.action.refused.delete(url);
 }
 
 const responseCauses = new WeakMap();

@@ -1,6 +1,6 @@
 // The page as text.
 
-const PROMINENT = 'h1,[role=alert],[role=status],[aria-live],output';
+const PROMINENT = 'h1,[role=status],[aria-live],output';
 const SHAPE = ['d', 'points', 'href', 'r', 'width', 'height'];
 const MOST_CHARACTERS = 2_000_000;
 
@@ -11,13 +11,22 @@ function fieldText(element) {
   return `[${valueOf(element) ?? ''}]`;
 }
 
-// How much a line says about how an action went: a message or main heading, a subheading, plain text, a list's data.
-const [MESSAGE, SUBHEADING, PLAIN, DATA] = [0, 1, 2, 3];
+// How much a line says about how an action went. A main heading counts as a message, and DATA is a list's.
+const [ALERT, MESSAGE, SUBHEADING, PLAIN, DATA] = [-1, 0, 1, 2, 3];
 
 function rankWithin(element, outer) {
+  if (element.matches('[role=alert]')) return ALERT;
   if (element.matches(PROMINENT)) return MESSAGE;
   if (element.matches(`${ROWS},[role=option]`)) return DATA;
   return outer === PLAIN && element.matches('h2') ? SUBHEADING : outer;
+}
+
+// The panel with no height or width that cuts this element's content off. A positioned box can escape one.
+function collapsedPanel(element, style, outer) {
+  const escapes = outer && /fixed|absolute/.test(style.position) && !holds(outer, element.offsetParent ?? document.body);
+  if (outer && !escapes) return outer;
+  const clips = style.overflow !== 'visible' && !/^(inline|contents)$/.test(style.display) && !element.matches('html,body');
+  return clips && !(element.clientHeight && element.clientWidth) ? element : null;
 }
 
 // Lines in reading order, each with its rank. Fields are left out unless asked for.
@@ -34,7 +43,7 @@ api.lines = (withFields, withoutEntries) => {
     line = '';
     rank = DATA;
   };
-  const read = (element, outerRank) => {
+  const read = (element, outerRank, outerPanel) => {
     if (length > MOST_CHARACTERS || !hasContent(element)) return;
     if (isFrame(element)) return void (element.offsetWidth > 1 && frames.push(frameBox(element)));
     if (withoutEntries && isEditable(element) && !element.readOnly) return;
@@ -47,9 +56,12 @@ api.lines = (withFields, withoutEntries) => {
     if (block) finish();
     line += cell ? ' | ' : style.display === 'inline' ? '' : ' ';
     const ownRank = rankWithin(element, outerRank);
+    const panel = collapsedPanel(element, style, outerPanel);
+    const showsText = style.visibility === 'visible' && style.contentVisibility !== 'hidden' && !panel
+      && !element.matches('details:not([open])');
     for (const node of nodesOf(element)) {
-      if (node.nodeType === Node.ELEMENT_NODE) read(node, ownRank);
-      else if (node.nodeType === Node.TEXT_NODE && style.visibility === 'visible') {
+      if (node.nodeType === Node.ELEMENT_NODE) read(node, ownRank, panel);
+      else if (node.nodeType === Node.TEXT_NODE && showsText) {
         line += node.data;
         if (/\S/.test(node.data)) rank = Math.min(rank, ownRank);
       }

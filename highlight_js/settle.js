@@ -73,7 +73,7 @@ api.settle = async (milliseconds, awaitedFrames) => {
   }
   if (current.values !== undefined && current.values !== fieldValues()) current.changed = current.mutated = true;
   const { changed, missed, mutated, requested, refused, opensChooser, messages } = current;
-  return { changed, missed, mutated, requested, refused, opensChooser, messages: [...messages].filter(Boolean) };
+  return { changed, missed, mutated, requested, refused: refused.size > 0, opensChooser, messages: [...messages].filter(Boolean) };
 };
 
 let changesSeen = 0;

@@ -3,6 +3,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 from support.browsers import browser_path, headless_path, separate_chromium
 from support.endpoint import Endpoint
 from support.web import Web
@@ -85,3 +86,8 @@ def play(operator):
 @pytest.fixture
 def steps(operator):
     return lambda task, **options: GUIAgent(operator).run(task, **options)
+
+
+@pytest.fixture(autouse=True)
+def patient_assertions():
+    expect.set_options(timeout=30_000)

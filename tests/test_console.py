@@ -16,7 +16,6 @@ from websockets.sync.client import connect
 
 CLICK = "Thought: Press <b>it</b>.\nAction: click(start_box='(332,217)')"
 BUTTON = "<button class=red aria-label='<img src=x>Pay' onclick='report(1); n.textContent++'></button><p id=n>0</p>"
-expect.set_options(timeout=30_000)
 
 
 @contextlib.contextmanager

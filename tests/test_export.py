@@ -2,6 +2,7 @@ import ast
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 from support.browsers import cli
 from support.eyes import at
 
@@ -87,3 +88,26 @@ def test_the_command_line_records_and_replays(web):
         )
         assert (done.returncode, how in done.stderr) == (0, True)
     assert web.heard("Ada", "Bob")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "answer"),
+    [
+        ("n.textContent = 'Saved'", "n.textContent = 'Not Saved'", ""),
+        ("n.innerHTML = `Order <b>${Date.now()}</b> sent`", "n.textContent = 'Order not sent'", ""),
+        ("confirm('Delete 1 file?')", "confirm('Delete the account?') && report('deleted')", "; accept the dialog"),
+        ("fetch('/save')", "fetch('/broken')", ""),
+    ],
+)
+def test_an_exported_test_fails_on_another_outcome(show, steps, page, web, before, after, answer):
+    web.pages["/broken"] = lambda request: (500, {}, "")
+    html = '<button onclick="{}">Go</button><p id=n></p>'
+    show(html.format(before))
+    steps("click Go" + answer, recording="flow.json")
+    code = export(load(Path("flow.json")), "flow", web.url, {})
+    run_exported(code, page)
+    show(html.format(after))
+    expect.set_options(timeout=300)
+    with pytest.raises(AssertionError):
+        run_exported(code, page)
+    assert web.reports == []

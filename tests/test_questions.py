@@ -155,3 +155,25 @@ def test_planning_again_is_bounded(show, operator, endpoint):
     endpoint.otherwise = lambda request: plan("Try.") if request.body["model"] == "planner" else "No idea."
     with pytest.raises(RunFailed, match="failed after 3 plans"):
         GUIAgent(operator, endpoint.model("llava"), planner=endpoint.model("planner")).run("Do it.")
+
+
+@pytest.mark.parametrize(
+    ("html", "shown"),
+    [
+        ("<div style='height:0;overflow:hidden'><p>Saved</p></div>", False),
+        ("<div style='height:0;overflow:hidden;position:relative'><p style='position:absolute'>Saved</p></div>", False),
+        ("<details><summary>More</summary>Saved</details>", False),
+        ("<div hidden=until-found>Saved</div>", False),
+        ("<details open><summary>More</summary>Saved</details>", True),
+        ("<div style='height:0'>Saved</div>", True),
+        ("<div style='height:0;overflow:hidden'><p style='position:fixed'>Saved</p></div>", True),
+        ("<div style='overflow:hidden'><p style='position:absolute'>Saved</p></div>", True),
+    ],
+)
+def test_text_in_a_collapsed_panel_is_not_shown(show, operator, monkeypatch, html, shown):
+    monkeypatch.setattr(waiting, "SECONDS", 0)
+    show(html)
+    true, false = ('"Saved" is visible', '"Saved" is not visible')[:: 1 if shown else -1]
+    GUIAgent(operator).expect(true)
+    with pytest.raises(AssertionError):
+        GUIAgent(operator).expect(false)

@@ -1,7 +1,9 @@
+import contextlib
 import json
 from pathlib import Path
 
 import pytest
+from support.browsers import cli
 from support.endpoint import FINISHED
 from support.eyes import at, centre, click_red
 from support.web import Web
@@ -137,7 +139,7 @@ def test_the_file_is_small_and_holds_nothing_of_this_run(record, new_context):
                     "kind": "click",
                     "at": {"role": "button", "name": "Remove", "within": ["Kettle"], "container": "row"},
                 },
-                "expect": {"appears": ["Removed Kettle as job #"]},
+                "expect": {"appears": ["Removed Kettle as job #"], "calm": True},
             }
         ],
     }
@@ -162,6 +164,8 @@ def test_a_recording_does_not_depend_on_host_viewport_or_scale(steps, web, new_c
         ("location = '/orders/123'", "location = '/error'", "to arrive at /orders/<id>"),
         ("location = '/orders/123'", "location = '/orders/failed'", "to arrive at /orders/<id>"),
         ("fetch('/save')", "fetch('/broken')", "the site answered with an error"),
+        ("act('Kettle')", "act('Kettle'); fetch('/broken')", "no error and no alert"),
+        ("act('Kettle')", "act('Kettle'); this.outerHTML += '<p role=alert>Lost'", "no error and no alert"),
         ("report(1)", "", "a request to be sent"),
         ("document.body.className = 'dark'", "", "the page to change"),
         ("act('Kettle')", "confirm('Pay twice?')", "no dialog"),
@@ -294,6 +298,33 @@ def test_a_variable_that_no_step_shows_ties_the_recording_to_its_value(show, ope
         GUIAgent(operator).run(
             "Remove what {{does}}.", variables={"does": "holds tea"}, recording=FILE, replay="strict"
         )
+
+
+@pytest.mark.parametrize(
+    ("label", "typed", "serves_others"), [("City", "Washington DC", False), ("Repeat name", "Washington", True)]
+)
+def test_a_value_that_may_be_in_a_field_by_chance_ties_the_recording(show, operator, page, label, typed, serves_others):
+    html, task = f"<input aria-label=Name><input aria-label='{label}' id=other>", "Register {{name}} of the capital."
+    show(html)
+    moves = [
+        Type(text=text, at=Target(role="textbox", name=name)) for name, text in (("Name", "Washington"), (label, typed))
+    ]
+    GUIAgent(operator, ScriptedModel(moves)).run(task, variables={"name": "Washington"}, recording=FILE)
+    show(html)
+    with contextlib.nullcontext() if serves_others else pytest.raises(RunFailed, match="other values"):
+        GUIAgent(operator).run(task, variables={"name": "Smith"}, recording=FILE, replay="strict")
+    assert page.input_value("#other") == "Smith" * serves_others
+    assert cli("export", FILE, "--var", "name=Smith").returncode == (0 if serves_others else 2)
+
+
+def test_a_request_that_succeeds_after_signing_in_again_is_no_error(record, replay, web):
+    statuses = [200, 401, 200]
+    web.pages["/save"] = lambda request: (statuses.pop(0), {}, "")
+    html = (
+        f"<button onclick=\"fetch('/save').then(r => r.ok || fetch('/save')).then(() => act(1))\">Pay</button>{SCRIPT}"
+    )
+    record(html, "button")
+    assert (replay(html).replay, statuses) == ("replayed", [])
 
 
 def test_a_declared_secret_is_replayed_and_an_undeclared_password_is_not_recorded(show, steps, page):

@@ -83,7 +83,7 @@ class Effect(Data):
     appeared: tuple[str, ...] = ()
     """Lines of text. Like `vanished`, only in a run that records or replays."""
     ranks: tuple[int, ...] = ()
-    """For each of `appeared`: 0 a message or main heading, 1 a subheading, 2 plain text, 3 part of a list or table."""
+    """For each of `appeared`: -1 an alert, 0 a message or main heading, 1 a subheading, 2 plain text, 3 list data."""
     vanished: tuple[str, ...] = ()
 
     @property

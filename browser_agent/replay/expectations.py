@@ -51,16 +51,22 @@ def expectation_of(
     expected = expected.model_copy(update={"appears": appears, "vanishes": tuple(vanishes)})
     if expected == Expectation() or (expected.value is not None and not appears):
         # With no words to go by, the site's own answer is the evidence.
-        return expected.model_copy(
+        expected = expected.model_copy(
             update={"requests": effect.requested and not effect.refused, "changes": effect.mutated}
         )
-    return expected
+    calm = expected != Expectation() and not (effect.left_the_page or effect.refused or _alerts(effect))
+    return expected.model_copy(update={"calm": calm})
+
+
+def _alerts(effect: Effect) -> list[str]:
+    return [line for line, rank in zip(effect.appeared, effect.ranks, strict=True) if rank < 0]
 
 
 def telling_lines(effect: Effect, values: Values, *, varying: bool) -> tuple[str, ...]:
     """Messages and headings say how a step went. The rest of a new page or a list is data, and may change."""
     ranked = [
-        [line for line, rank in zip(effect.appeared, effect.ranks, strict=True) if rank == each] for each in range(4)
+        [line for line, rank in zip(effect.appeared, effect.ranks, strict=True) if max(rank, 0) == each]
+        for each in range(4)
     ]
     messages, subheadings, plain, data = ranked
     lines = messages or ([] if varying and len(subheadings) > 1 else subheadings)
@@ -124,6 +130,9 @@ def shortfall(expected: Expectation, effect: Effect, url: str, values: Values) -
                 return f"{quote(values.fill(pattern))} to {verb}"
     if expected.requests and (effect.refused or not effect.requested):
         return "a request to be sent and accepted"
+    news = [line for line in _alerts(effect) if not any(values.fits_line(each, line) for each in expected.appears)]
+    if expected.calm and (effect.refused or news):
+        return "no error and no alert"
     return "the page to change" if expected.changes and not effect.mutated else None
 
 

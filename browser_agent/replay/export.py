@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -9,11 +10,13 @@ from typing import Any
 from ..browser.formats import FORMATS, as_value
 from ..browser.locators import Wording, recipe
 from ..core import actions
+from ..core.errors import SettingsError
 from ..core.keys import PRIMARY, key_names
-from ..core.placeholders import PLACEHOLDER
+from ..core.placeholders import PLACEHOLDER, placeholder
 from ..core.targets import Target
+from . import export_helpers
 from .recording import RecordedStep, Recording
-from .templates import path_expression
+from .templates import digest, path_expression
 
 _CALLS = {
     "click": "click(",
@@ -23,20 +26,50 @@ _CALLS = {
     "middle_click": 'click(button="middle", ',
 }
 _HISTORY = {"back": "go_back", "forward": "go_forward", "reload": "reload"}
+_HELPERS = {
+    "as_words": (),
+    "as_line": (),
+    "expect_line": ("as_words", "as_line", "re", "expect"),
+    "answering": ("as_words", "as_line", "re", "contextlib", "Dialog"),
+    "accepted": ("contextlib", "Response"),
+}
+_SURELY_WHOLE = 150  # a recording keeps only the start of a long line
 
 
 def export(recording: Recording, name: str, url: str | None, values: Mapping[str, str]) -> str:
     """Addresses are relative to `url`, or else to pytest's --base-url. Values not given come from the environment."""
+    _check_tied_values(recording, values)
     writer = _Writer(url, values)
     body = [f"page.goto({writer.address(recording.start)})"] if recording.start else []
     for index, step in enumerate(recording.steps):
         body += writer.step(step, recording.steps[index + 1 :])
     code = "".join(f"    {line}\n" for line in [literal(recording.task), *body])
-    imports = "".join(f"import {module}\n" for module in ("os", "re") if module in writer.modules)
-    names = "Page, expect" if "expect" in writer.modules else "Page"
     function = re.sub(r"\W+", "_", name, flags=re.ASCII).strip("_").removeprefix("test_") or "recording"
-    head = f"{imports}\nfrom playwright.sync_api import {names}\n".lstrip()
-    return f"{head}\n\ndef test_{function}(page: Page) -> None:\n{code}"
+    return f"{_preamble(writer.needs)}\n\ndef test_{function}(page: Page) -> None:\n{code}"
+
+
+def _check_tied_values(recording: Recording, values: Mapping[str, str]) -> None:
+    steps = "".join(step.model_dump_json() for step in recording.steps)
+    for name, recorded in recording.only_for.items():
+        if (name in values or placeholder(name) in steps) and digest(name, values.get(name, "")) != recorded:
+            raise SettingsError(
+                f"This recording holds only for the {name} that it was made with. Give that with --var."
+            )
+
+
+def _preamble(needs: set[str]) -> str:
+    """The imports and the helpers for the names that the test uses."""
+    needs = needs.union(*(_HELPERS.get(name, ()) for name in needs))
+    modules = [f"import {name}" for name in ("contextlib", "os", "re") if name in needs]
+    modules += ["from collections.abc import Iterator"] * ("contextlib" in needs)
+    names = [name for name in ("Dialog", "Page", "Response", "expect") if name in {"Page", *needs}]
+    playwright = [f"from playwright.sync_api import {', '.join(names)}"]
+    playwright += ["from playwright.sync_api import TimeoutError as PlaywrightTimeout"] * ("accepted" in needs)
+    constants = [f"NUMBER = {literal(export_helpers.NUMBER)}"] * ("as_words" in needs)
+    head = "\n\n".join("\n".join(block) for block in (modules, playwright, constants) if block) + "\n"
+    return "\n\n".join(
+        [head, *(inspect.getsource(getattr(export_helpers, name)) for name in _HELPERS if name in needs)]
+    )
 
 
 def literal(value: Any) -> str:
@@ -53,7 +86,7 @@ def literal(value: Any) -> str:
 
 class _Writer:
     def __init__(self, url: str | None, values: Mapping[str, str]) -> None:
-        self.modules: set[str] = set()
+        self.needs: set[str] = set()
         self._url = url
         self._values = values
 
@@ -67,8 +100,13 @@ class _Writer:
             lines = [*(waiting or lines), "page = page.context.pages[-1]"]
         if expected.download:
             lines = _within("page.expect_download()", lines)
-        if expected.dialog is not None and not isinstance(step.action, actions.AnswerDialog):
-            lines = [*self._dialog_answers(later), *lines]
+        if expected.dialog is not None and lines and (answers := self._dialog_answers(expected.dialog, later)):
+            self.needs.add("answering")
+            lines = _within(f"answering(page, {', '.join(answers)})", lines)
+        loads = (expected.url or expected.reloaded) and not (expected.tab or expected.error_page)
+        if lines and not expected.appears and (expected.requests or loads):
+            self.needs.add("accepted")
+            lines = _within("accepted(page)", lines)
         if step.optional and isinstance(target := actions.place_of(step.action), Target):
             return [f"if {self.locator(target)}.is_visible():", *(f"    {line}" for line in lines)]
         return [*lines, *self._checks(step)]
@@ -136,32 +174,30 @@ class _Writer:
             yield f"{on}.press_sequentially({text})"
         yield from ['page.keyboard.press("Enter")'] * action.text.endswith("\n")
 
-    def _dialog_answers(self, later: tuple[RecordedStep, ...]) -> list[str]:
+    def _dialog_answers(self, message: str, later: tuple[RecordedStep, ...]) -> list[str]:
         answers = []
         for step in later:
-            if not isinstance(step.action, actions.AnswerDialog):
+            if not isinstance(answer := step.action, actions.AnswerDialog):
                 break
-            text = self.text(step.action.text) if step.action.text is not None else ""
-            answers.append(f"lambda dialog: dialog.{f'accept({text})' if step.action.accept else 'dismiss()'}")
-        # Each answer registers the next, since listeners that were added together would all get the first dialog.
-        chained = answers.pop() if answers else ""
-        while answers:
-            chained = (
-                f'lambda dialog: (page.once("dialog", {chained}), {answers.pop().removeprefix("lambda dialog: ")})'
-            )
-        return [f'page.once("dialog", {chained})'] if chained else []
+            reply = self.text(answer.text) if answer.accept and answer.text is not None else answer.accept
+            answers.append(f"({self.text(message)}, {reply})")
+            message = step.expect.dialog or ""
+        return answers
 
     def _checks(self, step: RecordedStep) -> Iterator[str]:
         expected = step.expect
         place = actions.place_of(step.action)
         if expected.url and expected.url != "blank":
-            self.modules |= {"re", "expect"}
+            self.needs |= {"re", "expect"}
             yield f"expect(page).to_have_url(re.compile({literal(path_expression(expected.url) + '([?#;].*)?$')}))"
         # A step in a frame may show its effect in the frame or in the page, and a locator looks in one only.
         framed = isinstance(place, Target) and place.frame
         for pattern in () if framed else (*expected.appears, *expected.shows):
-            if words := max(re.split(r"#[\w,.]*|\s(?=#)", pattern), key=len).strip(" (:$€£"):
-                self.modules.add("expect")
+            if pattern in expected.appears and len(pattern) < _SURELY_WHOLE:
+                self.needs.add("expect_line")
+                yield f"expect_line(page, {self.text(pattern)})"
+            elif words := max(re.split(r"#[\w,.]*|\s(?=#)", pattern), key=len).strip(" (:$€£"):
+                self.needs.add("expect")
                 yield f"expect(page.get_by_text({self.text(words)}).filter(visible=True).first).to_be_visible()"
 
     def locator(self, target: Target) -> str:
@@ -179,7 +215,7 @@ class _Writer:
             if found[1] is None or found[1] in self._values:
                 plain += self._values[found[1]] if found[1] else "{{"
             else:
-                self.modules.add("os")
+                self.needs.add("os")
                 parts, plain = [*parts, *[literal(plain)] * bool(plain), f"os.environ[{literal(found[1])}]"], ""
         plain += template[position:]
         return " + ".join([*parts, *[literal(plain)] * bool(plain or not parts)])

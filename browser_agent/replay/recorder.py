@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,13 +10,17 @@ from ..core import actions
 from ..core.actions import Operation, place_of
 from ..core.addresses import origin_of
 from ..core.keys import PRIMARY, key_names
+from ..core.placeholders import PLACEHOLDER, names_in
 from ..core.results import Outcome, Step
 from ..core.targets import Target
+from ..core.text import mentions
 from .expectations import dismisses_a_banner, expectation_of, telling_lines
 from .recording import Expectation, RecordedStep
 from .templates import NotRecordable, Values
 
 _NOTHING = Expectation()
+_TELLING_LENGTH = 3
+_AGAIN = re.compile(r"confirm|repeat|again|verify|re-?(enter|type)", re.IGNORECASE)
 _FIELDS = ("textbox", "searchbox", "combobox", "spinbutton")
 
 
@@ -140,6 +145,19 @@ class Recorder:
         takes_keys = isinstance(action, actions.Hotkey | actions.Type) and place_of(action) is None
         focus = values.lift_target(outcome.target) if takes_keys and outcome.target and outcome.target.lasting else None
         return RecordedStep(action=action.model_copy(update=update), focus=focus)
+
+
+def may_be_chance(name: str, value: str, task: str, steps: Sequence[RecordedStep]) -> bool:
+    """Whether a value went to more places than the task gives it, as the name Washington does to the city."""
+    places: list[Target] = []
+    for step in steps:
+        target = place_of(step.action) or step.focus
+        entered = getattr(step.action, "text", None) or getattr(step.action, "option", None) or ""
+        if isinstance(target, Target) and target not in places:
+            clicked = len(value) < _TELLING_LENGTH and name in names_in(target.name)
+            repeats = _AGAIN.search(target.name) and any(mentions(target.name, each.name) for each in places)
+            places += [target] * ((name in names_in(entered) or clicked) and not repeats)
+    return len(places) > PLACEHOLDER.findall(task).count(name)
 
 
 def _is_inert(target: Target | None) -> bool:

@@ -41,6 +41,8 @@ class Expectation(Data):
     """Waited for, whether or not it is new."""
     requests: bool = False
     changes: bool = False
+    calm: bool = False
+    """No alert appeared, and the site refused no request."""
 
 
 class RecordedStep(Data):
@@ -65,7 +67,7 @@ class Recording(Data):
     task: str
     start: str = ""
     only_for: dict[str, str] = Field(default_factory=dict)
-    """Digests of the variables that shaped the run without appearing in a step."""
+    """Digests of the variables that shaped the run without appearing in a step, or may appear in one by chance."""
     steps: tuple[RecordedStep, ...] = ()
     answer: Answer | None = None
 

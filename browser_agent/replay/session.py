@@ -21,7 +21,7 @@ from ..models.scripted import Program
 from ..models.steps import StepModel
 from . import recording
 from .player import Replaying
-from .recorder import Recorder
+from .recorder import Recorder, may_be_chance
 from .recording import Answer, Mode, Recording
 from .templates import NotRecordable, Values, digest
 
@@ -155,7 +155,7 @@ class Replay:
             only_for={
                 name: digest(name, value)
                 for name, value in self._values.used.items()
-                if "{{" + name + "}}" not in written
+                if "{{" + name + "}}" not in written or may_be_chance(name, value, self._brief.task, steps)
             },
             steps=steps,
             answer=self._answer,

@@ -77,7 +77,10 @@ class Console:
             return PlainTextResponse("There is no such thing.", 404)
         name, text = RECORDING, (folder / RECORDING).read_text(encoding="utf-8")
         if what == "test":
-            name, text = "test_recorded.py", export(recording, "recorded", None, {})
+            try:
+                name, text = "test_recorded.py", export(recording, "recorded", None, {})
+            except BrowserAgentError as error:
+                return PlainTextResponse(f"Save the recording, and use `browser-agent export`. {error}", 409)
         return PlainTextResponse(text, headers={**_PRIVATE, "Content-Disposition": f'attachment; filename="{name}"'})
 
     async def _socket(self, socket: WebSocket) -> None:
