@@ -80,9 +80,11 @@ def test_a_crashed_renderer_is_replaced_and_the_model_is_told(playwright, chromi
 
     web.pages["/"] = BUTTON
     model = ScriptedModel([Wait(seconds=1), click_red])
+    owners_tabs = len(chromium.tabs())
     with BrowserOperator.connect(chromium.url, web.url, playwright=playwright) as browser:
         GUIAgent(browser, model).run("Click.", on_event=at_first_look(crash), timeout=WITHIN)
         assert web.heard("1")
+    assert eventually(lambda: len(chromium.tabs()) == owners_tabs)
     assert any("crashed" in note for seen in model.seen for note in seen.notes)
 
 

@@ -17,6 +17,7 @@ from .tab import CALL_SECONDS, TROUBLE, Listeners, Tab, attempt
 from .traffic import frame_of
 
 BROWSER_GONE = "The browser was closed, or the connection to it was lost."
+_DEAD_SPARES = 2
 
 
 class Tabs:
@@ -101,12 +102,22 @@ class Tabs:
 
     async def new(self) -> Tab:
         try:
-            page = await asyncio.wait_for(self.connection.page.context.new_page(), CALL_SECONDS)
+            page = await asyncio.wait_for(self._new_page(), CALL_SECONDS)
         except (*TROUBLE, TimeoutError):
             await self.check_link()
             raise ActionFailed("this browser context cannot open another tab") from None
         self._adopt(page, ours=True)
         return await self.ready()
+
+    async def _new_page(self) -> Page:
+        # What killed one renderer may have killed the spare that Chromium gives to the next tab.
+        for _ in range(_DEAD_SPARES):
+            try:
+                return await self.connection.page.context.new_page()
+            except TROUBLE as error:
+                if "crashed" not in str(error):
+                    raise
+        return await self.connection.page.context.new_page()
 
     async def show(self, tab: Tab) -> None:
         self._recent.remove(tab)
