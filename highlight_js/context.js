@@ -136,8 +136,7 @@ function rowNumber(row) {
   return row.sectionRowIndex + (first?.querySelector('td') ? 1 : 0);
 }
 
-function contextOf(element, name, memo) {
-  const row = rowOf(element, name, memo);
+function contextOf(element, row, memo) {
   const title = row?.pieces.find(piece => holds(row.box, piece.element.closest(HEADINGS)));
   const around = sectionsOf(element, memo);
   const column = isField(element) && columnOf(element);

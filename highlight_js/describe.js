@@ -214,10 +214,14 @@ const steady = text => text.replace(TICKING, '#');
 // What the element is and which row it is in, whatever state it has.
 function meaningOf(element, memo = new Map()) {
   const name = nameOf(element);
-  const row = (rowOf(element, name, memo)?.pieces ?? []).map(piece => steady(piece.text));
-  const key = row.filter((text, index) => /\p{L}/u.test(text) || (index === 0 && /^#?\d+$/.test(text)))
+  return meaningFrom(roleOf(element), name, rowOf(element, name, memo));
+}
+
+function meaningFrom(role, name, row) {
+  const texts = (row?.pieces ?? []).map(piece => steady(piece.text));
+  const key = texts.filter((text, index) => /\p{L}/u.test(text) || (index === 0 && /^#?\d+$/.test(text)))
     .map((text, index) => (index < 2 ? text : text.replace(/[\d.,]+/g, '#'))); // further along are live figures
-  return [roleOf(element), steady(name), key];
+  return [role, steady(name), key];
 }
 
 // A page may reuse an element for another label or row after it was described.
@@ -225,12 +229,13 @@ const describedAs = new WeakMap();
 const keepsMeaning = element => describedAs.get(element) === stringify(meaningOf(element));
 
 function describe(element, memo = new Map()) {
-  describedAs.set(element, stringify(meaningOf(element, memo)));
   const names = namesOf(element);
   const [name, foundBy] = names[0] ?? ['', ''];
+  const [role, row] = [roleOf(element), rowOf(element, name, memo)];
+  describedAs.set(element, stringify(meaningFrom(role, name, row)));
   return {
     ref: refOf(element),
-    role: roleOf(element),
+    role,
     name,
     found_by: foundBy,
     aliases: [...new Set(names.map(([alias]) => alias))].slice(1),
@@ -246,7 +251,7 @@ function describe(element, memo = new Map()) {
     value: valueOf(element)?.slice(0, 2000) ?? null,
     options: [...(element.localName === 'select' ? element : element.list)?.options ?? []].slice(0, 500)
       .map(option => (element.list ? option.value : option.label)),
-    ...contextOf(element, name, memo),
+    ...contextOf(element, row, memo),
   };
 }
 
