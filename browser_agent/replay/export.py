@@ -16,7 +16,7 @@ from ..core.placeholders import PLACEHOLDER, placeholder
 from ..core.targets import Target
 from . import export_helpers
 from .recording import RecordedStep, Recording
-from .templates import digest, path_expression
+from .templates import path_expression
 
 _CALLS = {
     "click": "click(",
@@ -50,8 +50,8 @@ def export(recording: Recording, name: str, url: str | None, values: Mapping[str
 
 def _check_tied_values(recording: Recording, values: Mapping[str, str]) -> None:
     steps = "".join(step.model_dump_json() for step in recording.steps)
-    for name, recorded in recording.only_for.items():
-        if (name in values or placeholder(name) in steps) and digest(name, values.get(name, "")) != recorded:
+    for name in recording.unmet_ties(values):
+        if name in values or placeholder(name) in steps:
             raise SettingsError(
                 f"This recording holds only for the {name} that it was made with. Give that with --var."
             )

@@ -16,10 +16,9 @@ from ..core.targets import Target
 from ..core.text import mentions
 from .expectations import dismisses_a_banner, expectation_of, telling_lines
 from .recording import Expectation, RecordedStep
-from .templates import NotRecordable, Values
+from .templates import SHORTEST_TELLING_VALUE, NotRecordable, Values
 
 _NOTHING = Expectation()
-_TELLING_LENGTH = 3
 _AGAIN = re.compile(r"confirm|repeat|again|verify|re-?(enter|type)", re.IGNORECASE)
 _FIELDS = ("textbox", "searchbox", "combobox", "spinbutton")
 
@@ -154,7 +153,7 @@ def may_be_chance(name: str, value: str, task: str, steps: Sequence[RecordedStep
         target = place_of(step.action) or step.focus
         entered = getattr(step.action, "text", None) or getattr(step.action, "option", None) or ""
         if isinstance(target, Target) and target not in places:
-            clicked = len(value) < _TELLING_LENGTH and name in names_in(target.name)
+            clicked = len(value) < SHORTEST_TELLING_VALUE and name in names_in(target.name)
             repeats = _AGAIN.search(target.name) and any(mentions(target.name, each.name) for each in places)
             places += [target] * ((name in names_in(entered) or clicked) and not repeats)
     return len(places) > PLACEHOLDER.findall(task).count(name)

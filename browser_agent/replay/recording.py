@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -13,6 +14,7 @@ from ..core.errors import RecordError, SettingsError
 from ..core.files import write_atomically
 from ..core.targets import Data, Target
 from ..models.replies import explain
+from .templates import digest
 
 FORMAT = "browser-agent recording"
 VERSION = 1
@@ -70,6 +72,10 @@ class Recording(Data):
     """Digests of the variables that shaped the run without appearing in a step, or may appear in one by chance."""
     steps: tuple[RecordedStep, ...] = ()
     answer: Answer | None = None
+
+    def unmet_ties(self, values: Mapping[str, str]) -> list[str]:
+        """The variables of `only_for` that have another value, or none."""
+        return [name for name, tied in self.only_for.items() if digest(name, values.get(name, "")) != tied]
 
     def save(self, path: Path) -> None:
         data = {"format": FORMAT, "version": VERSION, **self.model_dump(mode="json", exclude_defaults=True)}

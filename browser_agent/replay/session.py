@@ -14,6 +14,7 @@ from ..core import identity
 from ..core.addresses import origin_of
 from ..core.errors import EndRun, ModelError, RecordError, SettingsError, TargetError
 from ..core.gate import Gate
+from ..core.placeholders import placeholder
 from ..core.protocols import Brief, Conversation, Model
 from ..core.results import Decision, Result
 from ..core.targets import Element, Target
@@ -134,10 +135,7 @@ class Replay:
         return result.model_copy(update={"replay": self.verdict, "notices": (*result.notices, *self._notices)})
 
     def _fits(self, stored: Recording) -> bool:
-        pinned = all(
-            digest(name, self._values.variables.get(name, "")) == value for name, value in stored.only_for.items()
-        )
-        return stored.task.split() == self._task.split() and pinned
+        return stored.task.split() == self._task.split() and not stored.unmet_ties(self._values.variables)
 
     def _made_from(self, result: Result) -> Recording:
         playing = self._playing
@@ -155,7 +153,7 @@ class Replay:
             only_for={
                 name: digest(name, value)
                 for name, value in self._values.used.items()
-                if "{{" + name + "}}" not in written or may_be_chance(name, value, self._brief.task, steps)
+                if placeholder(name) not in written or may_be_chance(name, value, self._brief.task, steps)
             },
             steps=steps,
             answer=self._answer,

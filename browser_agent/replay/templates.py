@@ -14,7 +14,7 @@ from ..core.text import MOMENT, fold, mentions, whole_words
 
 _ORIGIN = re.compile(r"https?://[\w.\-\[\]:]*[\w\]]", re.IGNORECASE)
 _NUMBER = re.compile(r"#?[A-Za-z\d_-]*\d(?:[A-Za-z\d_-]|[.,](?=\d))*")
-_SHORTEST_INSIDE_TEXT = 3
+SHORTEST_TELLING_VALUE = 3  # a shorter one turns up by chance
 # An id has a digit or is long, which tells /orders/17 from /orders/failed.
 _WILDCARDS = {"*": "[^/?#]*", "<id>": r"(?:[^/?#]*\d[^/?#]*|[^/?#]*[A-Z][^/?#]*|\w{16,})"}
 
@@ -61,7 +61,7 @@ class Values:
         if whole := [name for name, value in candidates.items() if same(value) == same(text.rstrip("\n"))]:
             return self._one_of(whole) + text[len(text.rstrip("\n")) :]
         inside = sorted(
-            (value for value in candidates.values() if len(value) >= _SHORTEST_INSIDE_TEXT), key=len, reverse=True
+            (value for value in candidates.values() if len(value) >= SHORTEST_TELLING_VALUE), key=len, reverse=True
         )
         if not inside:
             return text
@@ -127,7 +127,7 @@ class Values:
         return mentions(_comparable(text), _comparable(self.fill(pattern)))
 
     def path_pattern(self, url: str, *, last_varies: bool) -> str:
-        slugs = [slug for value in self.used.values() if len(slug := _letters(value)) >= _SHORTEST_INSIDE_TEXT]
+        slugs = [slug for value in self.used.values() if len(slug := _letters(value)) >= SHORTEST_TELLING_VALUE]
         parts = path_of(url).split("/")
         for index, part in enumerate(parts):
             if (
