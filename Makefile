@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint test-live
+.PHONY: setup demo test lint test-floors test-live
 
 setup: .venv/installed
 	@$(BIN)/python scripts/ensure_browser.py
@@ -22,6 +22,18 @@ lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+test-floors: setup .floors/installed
+	.floors/bin/browser-agent demo --output .floors/runs
+	.floors/bin/pytest tests/test_bridge.py tests/core/test_loop.py tests/models/api \
+		tests/operators/browser/launch/test_attached.py -n 4 --dist worksteal
+
+.floors/installed: pyproject.toml
+	$(PYTHON) -m venv .floors
+	$(BIN)/python scripts/floors.py > .floors/constraints.txt
+	.floors/bin/pip install --quiet --disable-pip-version-check --constraint .floors/constraints.txt \
+		--editable ".[pytest]" psutil pytest-timeout pytest-xdist
+	@touch $@
 
 # Not part of CI: downloads PyTorch and SmolVLM (about 2 GB), and takes several minutes on a CPU.
 test-live: setup .live/installed

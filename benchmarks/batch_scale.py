@@ -50,7 +50,8 @@ def throughput():
     one, (many, samples) = 2 / batch(2, 1, 10, 3)[0], batch(32, 16, 10, 3)
     memory = statistics.median(megabytes for _, megabytes in samples)
     print(
-        f"1 worker: {one * 60:.2f} tasks a minute; 16 workers: {32 / many * 60:.1f}; ratio {32 / many / one:.1f}; {memory / 16:.0f} MB a task"
+        f"1 worker: {one * 60:.2f} tasks a minute; 16 workers: {32 / many * 60:.1f}; "
+        f"ratio {32 / many / one:.1f}; {memory / 16:.0f} MB a task"
     )
 
 

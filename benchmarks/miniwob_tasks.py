@@ -11,6 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 from browser_agent import BrowserOperator, GUIAgent, SettingsError
+from browser_agent.models.factory import make_model
 from browser_agent.settings import load_settings
 
 START = "seed => { Math.seedrandom(seed); core.EPISODE_MAX_TIME = 3600000; core.startEpisodeReal(); }"
@@ -25,7 +26,7 @@ def episode(browser, settings, file, seed):
     utterance = page.evaluate("core.getUtterance()")
     page.add_style_tag(content=HIDDEN)
     task = utterance["utterance"] if isinstance(utterance, dict) else utterance
-    agent = GUIAgent(browser, settings.make_model(), max_steps=min(settings.max_steps, 30), timeout=settings.timeout)
+    agent = GUIAgent(browser, make_model(settings), max_steps=min(settings.max_steps, 30), timeout=settings.timeout)
     steps, claimed, ended, reward = 0, False, False, 0
     try:
         for event in agent.stream(task.replace("{{", "\\{{")):

@@ -15,14 +15,35 @@ from pathlib import Path
 from playwright.async_api import async_playwright
 
 from browser_agent.async_api import BrowserOperator, GUIAgent, RunFailed
-from browser_agent.browser.connection import start_browser
 from browser_agent.hosts.examples import PURCHASE
+from browser_agent.operators.browser.launch.starting import start_browser
 from browser_agent.replay import player
 from fixtures_site import FixtureSite
 
 SCRIPT = Path(__file__).with_name("changes.js").read_text()
-HARMLESS = ["reorder rows", "insert rows", "remove other rows", "new classes and ids", "wrappers", "below the fold", "restyle", "late content", "new prices and dates", "promotion and clock", "reverse the menu"]  # fmt: skip
-HARMFUL = ["row removed", "row renamed", "row duplicated", "button removed", "button relabelled", "button disabled", "button dead", "covered"]  # fmt: skip
+HARMLESS = [
+    "reorder rows",
+    "insert rows",
+    "remove other rows",
+    "new classes and ids",
+    "wrappers",
+    "below the fold",
+    "restyle",
+    "late content",
+    "new prices and dates",
+    "promotion and clock",
+    "reverse the menu",
+]
+HARMFUL = [
+    "row removed",
+    "row renamed",
+    "row duplicated",
+    "button removed",
+    "button relabelled",
+    "button disabled",
+    "button dead",
+    "covered",
+]
 RESTOCK = (
     'type "demo" into Username; type "{{KEY}}" into Password; press Enter; click Restock in the row with "Toaster"'
 )
@@ -47,7 +68,7 @@ async def trial(playwright, browser, site, folder, flow, names=(), seed=1):
     """Whether the run finished, what its input reached, and the server's verdict on it."""
     start, task, item, judge = FLOWS[flow]
     reached = set()
-    async with BrowserOperator.launch(playwright=playwright, browser=browser) as operator:
+    async with BrowserOperator.in_browser(playwright, browser) as operator:
         operator.page.on("console", lambda message: message.text.startswith("reached") and reached.add(message.text))
         await operator.page.add_init_script(f"({SCRIPT})({json.dumps({'names': names, 'seed': seed, 'item': item})})")
         await operator.goto(site.url + start)

@@ -96,7 +96,8 @@ def long_run():
         python, everything = memory[hundred]
         median = statistics.median(gaps[hundred * 100 : hundred * 100 + 100])
         print(
-            f"steps {hundred * 100 + 1}-{hundred * 100 + 100}: {median:.0f} ms a step, Python {python:.0f} MB, with the browser {everything:.0f} MB"
+            f"steps {hundred * 100 + 1}-{hundred * 100 + 100}: {median:.0f} ms a step, "
+            f"Python {python:.0f} MB, with the browser {everything:.0f} MB"
         )
 
 
@@ -110,7 +111,8 @@ def long_text():
             stderr=subprocess.DEVNULL,
         ).wait()
         print(
-            f"a step that types 5,000 characters: {(endpoint.requests[1].time - endpoint.requests[0].time) * 1000:.0f} ms"
+            f"a step that types 5,000 characters: "
+            f"{(endpoint.requests[1].time - endpoint.requests[0].time) * 1000:.0f} ms"
         )
 
 

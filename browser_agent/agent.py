@@ -6,67 +6,37 @@ import asyncio
 import contextlib
 import functools
 from collections import Counter, deque
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import AsyncGenerator, AsyncIterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack, cast
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast
 
-from .browser.locators import locator_of
-from .browser.operator import BrowserOperator
+from .core.capabilities import HoldsCredentials, Scope, Scriptable, screen_of
 from .core.control import Control
 from .core.errors import RunFailed, SettingsError
-from .core.events import Event, Listener
-from .core.gate import Confirm, Gate, call
-from .core.loop import Limits, OnQuestion, Run
-from .core.placeholders import Secret, check_names, declare_secrets, fill, placeholder
-from .core.protocols import Brief, Model, Operator, Scope
+from .core.events import Event
+from .core.gate import Gate, call
+from .core.loop import Limits, Run
+from .core.options import checked
+from .core.placeholders import check_names, declare_secrets, fill, placeholder
+from .core.protocols import Brief, Model, Operator
 from .core.publisher import Publisher
 from .core.redactor import Redactor
 from .core.results import Result, Usage, View
-from .core.text import did_you_mean, quote, shorten
+from .core.text import quote, shorten
+from .models.capabilities import Answering, FollowsSteps
+from .models.factory import make_model, make_planner
 from .models.planning import Planned
 from .models.questions import Examiner
-from .models.vision import VisionModel
-from .replay.recording import Mode
-from .replay.session import Replay, can_heal
-from .runs.keeping import Records
-from .settings import load_settings
+from .replay.record_or_play import Replay
+from .run_options import Options, QuestionOptions, RunOptions, Verify, check_files, options_from
+from .runs.store import RecordStore
+from .settings import Settings, load_settings
 
 if TYPE_CHECKING:
     from playwright.async_api import Locator
 
 T = TypeVar("T")
-Verify = Callable[[Any], object]
 _RUNS_REMEMBERED = 10
-
-
-class Options(TypedDict, total=False):
-    """Given to the agent for all its runs, or to one run."""
-
-    max_steps: int
-    timeout: float | None
-    token_budget: int | None
-    secrets: Mapping[str, str | Secret]
-    variables: Mapping[str, str]
-    files: Sequence[str | Path]
-    confirm: Confirm | None
-    on_question: OnQuestion | None
-    on_event: Listener | None
-    record: str | Path | None
-    """A folder in which each run gets a folder for its record and report."""
-    replay: Mode
-
-
-class RunOptions(Options, total=False):
-    verify: Verify | None
-    output: type[Any] | None
-    recording: str | Path | None
-
-
-class QuestionOptions(TypedDict, total=False):
-    variables: Mapping[str, str]
-    recording: str | Path | None
-    replay: Mode
 
 
 class GUIAgent:
@@ -77,13 +47,13 @@ class GUIAgent:
         operator: Operator,
         model: Model | None = None,
         *,
-        planner: VisionModel | None = None,
+        planner: Answering | None = None,
         **options: Unpack[Options],
     ) -> None:
-        _refuse_unknown(options, Options)
+        options = checked(Options, options, "GUIAgent")
         if model is None:
             settings = load_settings()
-            model, planner = settings.make_model(), planner or settings.make_planner()
+            model, planner = make_model(settings), planner or make_planner(settings)
         self.operator = operator
         self.model = model
         self.planner = planner
@@ -93,7 +63,7 @@ class GUIAgent:
         """How many of them were "recorded", "replayed" and "healed"."""
         self.redactor = Redactor()
         self._hide_credentials(operator, model, planner)
-        self.records = Records(self.redactor)
+        self.records = RecordStore(self.redactor)
         self._options = options
         self._earlier: deque[str] = deque(maxlen=_RUNS_REMEMBERED)
         self._control = Control()
@@ -126,7 +96,7 @@ class GUIAgent:
 
     async def between_actions(self) -> None:
         """After `pause`, returns once the action that was under way has ended."""
-        await self._control.hands_off.wait()
+        await self._control.idle.wait()
 
     @property
     def running(self) -> bool:
@@ -137,8 +107,9 @@ class GUIAgent:
         self._hide_credentials(model)
 
     def _hide_credentials(self, *holders: object) -> None:
-        for credential in (each for holder in holders for each in getattr(holder, "credentials", ())):
-            self.redactor.hide_credential(credential)
+        for holder in holders:
+            for credential in holder.credentials if isinstance(holder, HoldsCredentials) else ():
+                self.redactor.hide_credential(credential)
 
     def stop(self) -> None:
         """Ends the run at once, as `stopped`."""
@@ -164,18 +135,19 @@ class GUIAgent:
 
     async def locate(self, description: str, **options: Unpack[QuestionOptions]) -> Locator:
         """A Playwright locator for the one element that `description` means. Raises `TargetError`."""
-        if not isinstance(self.operator, BrowserOperator):
+        if not isinstance(self.operator, Scriptable):
             raise SettingsError("locate returns a Playwright locator, so it needs a BrowserOperator.")
         async with self._examining("locate", description, options) as (examiner, replay):
             element = await (replay.element(examiner.locate) if replay else examiner.locate())
-            return await locator_of(self.operator.stage, element)
+            locator: Locator = await self.operator.handle_of(element)
+            return locator
 
     def gate(self, downloads: Path | None = None) -> Gate:
         """For a host that acts without a model, under this agent's secrets and files."""
-        return self._gate("Act.", self._merged({}), downloads)
+        return self._gate("Act.", self._merged({}), downloads=downloads)
 
     async def _start(self, task: str, given: RunOptions) -> tuple[Run, asyncio.Task[Result]]:
-        _refuse_unknown(given, RunOptions)
+        given = checked(RunOptions, given, "run")
         if self._running and self._running[0].events.awaits_reader:  # a stream that its reader walked away from
             await _stop(*self._running)
         if self._running:
@@ -188,22 +160,24 @@ class GUIAgent:
 
     def _assemble(self, task: str, options: RunOptions) -> Run:
         folder, record = self.records.open(parent) if (parent := options.get("record")) else (None, None)
-        gate = self._gate(task, options, downloads=folder and folder / "downloads")
-        gate.confirm, gate.ready = options.get("confirm"), self._control.before_acting
+        gate = self._gate(task, options, downloads=folder and folder / "downloads", in_run=True)
         self.redactor.hide_stated_passwords(task)
         brief = self._brief(task, gate)
         model = Planned(self.model, self.planner) if self.planner else self.model
         verify, schema = options.get("verify"), options.get("output")
         replay = _replay(options, brief, gate)
         replaying = bool(replay and replay.recorded)
+        # A model that follows steps would start again from the first.
+        healer = None if isinstance(self.model, FollowsSteps) else self.model
         examiner = Examiner(self.model, gate, brief)
         if schema and not replaying:
             examiner.require_vision("output=")
 
         async def shape_answer(said: str | None) -> tuple[Any, Usage]:
             shape = functools.partial(examiner.extract, schema, claimed=said) if schema else None
-            answer = await replay.run_answer(said, schema, shape) if replay else await shape() if shape else said
-            return answer, examiner.usage
+            if replay:
+                return await replay.run_answer(said, schema, shape), examiner.usage
+            return await shape() if shape else said, examiner.usage
 
         def conclude(result: Result) -> Result:
             result = result.model_copy(update={"record": folder if folder and folder.exists() else None})
@@ -212,9 +186,7 @@ class GUIAgent:
         return Run(
             task=task,
             model_name=self.model.name,
-            conversation=replay.begin(model, self.model if can_heal(self.model) else None)
-            if replay
-            else model.begin(brief),
+            conversation=replay.begin(model, healer) if replay else model.begin(brief),
             gate=gate,
             control=self._control,
             events=Publisher(self.redactor, [*filter(None, [record, options.get("on_event")])]),
@@ -222,7 +194,7 @@ class GUIAgent:
             verify=(lambda: self._doubt(verify, gate)) if verify else None,
             on_question=options.get("on_question"),
             shape_answer=shape_answer,
-            pictures="none" if not folder else "failure" if replaying else "all",
+            pictures=("failure" if replaying else "all") if folder else "none",
             conclude=conclude,
         )
 
@@ -232,7 +204,7 @@ class GUIAgent:
         merged["variables"] = {**self._options.get("variables", {}), **given.get("variables", {})}
         return merged
 
-    def _gate(self, task: str, options: RunOptions, downloads: Path | None = None) -> Gate:
+    def _gate(self, task: str, options: RunOptions, *, downloads: Path | None = None, in_run: bool = False) -> Gate:
         if not isinstance(task, str) or not task.strip():
             raise SettingsError("The task is empty. Say in words what to do.")
         secrets = declare_secrets(options.get("secrets", {}))
@@ -240,8 +212,16 @@ class GUIAgent:
         check_names(task, secrets, variables)
         for name, secret in secrets.items():
             self.redactor.hide(secret.value, placeholder(name))
-        scope = Scope(self.redactor, check_files(options.get("files", ())), downloads, types_secrets=bool(secrets))
-        return Gate(self.operator, scope, secrets, variables)
+        hidden = self.redactor.name_secrets
+        scope = Scope(
+            self.redactor,
+            check_files(options.get("files", ())),
+            downloads,
+            types_secrets=bool(secrets),
+            recorded_task=hidden(fill(task, variables)) if _recording(options) else None,
+        )
+        confirm, ready = (options.get("confirm"), self._control.before_acting) if in_run else (None, None)
+        return Gate(self.operator, scope, secrets=secrets, variables=variables, confirm=confirm, ready=ready)
 
     def _brief(self, task: str, gate: Gate) -> Brief:
         hidden = self.redactor.name_secrets
@@ -255,19 +235,23 @@ class GUIAgent:
             list(gate.secrets),
             files,
             self.redactor.for_model(list(self._earlier)),
+            screen_of(self.operator),
         )
 
     async def _doubt(self, verify: Verify, gate: Gate) -> str | None:
-        if gate.page and (await gate.observe(View(screenshot=False))).dialog:
-            return "a browser dialog is still open"  # and would block any call that `verify` makes
+        subject = self.operator
+        if isinstance(self.operator, Scriptable):
+            if (await gate.observe(View(screenshot=False))).dialog:
+                return "a browser dialog is still open"  # and would block any call that `verify` makes
+            subject = self.operator.handle()
         try:
-            verdict = await call(verify, getattr(self.operator, "page", self.operator))
+            verdict = await call(verify, subject)
         except AssertionError as error:
             return f"the check failed: {quote(str(error), 400)}"
         return None if verdict else f"the check returned {verdict!r}"
 
     def _remember(self, running: asyncio.Task[Result]) -> None:
-        self._control.hands_off.set()
+        self._control.idle.set()
         self._running, self._control = None, Control()
         if not running.cancelled() and running.exception() is None:
             result = running.result()
@@ -280,14 +264,13 @@ class GUIAgent:
     async def _examining(
         self, kind: str, words: str, given: QuestionOptions
     ) -> AsyncIterator[tuple[Examiner, Replay | None]]:
-        _refuse_unknown(given, QuestionOptions)
-        options = self._merged(cast(RunOptions, given))
+        options = self._merged(cast(RunOptions, checked(QuestionOptions, given, kind)))
         gate = self._gate(words, options)
         brief = self._brief(words, gate)
         examiner, replay = Examiner(self.model, gate, brief), _replay(options, brief, gate, kind)
         alone = self._running is None  # not inside a run's `verify`
-        if alone and gate.page:
-            await gate.page.begin(gate.scope)
+        if alone:
+            await gate.begin()
         try:
             yield examiner, replay
         finally:
@@ -306,12 +289,19 @@ async def _stop(run: Run, running: asyncio.Task[Result]) -> None:
     await asyncio.wait([running])
 
 
+def make_agent(settings: Settings, operator: Operator, **options: Unpack[Options]) -> GUIAgent:
+    """An agent for a host, with all the settings that apply to one."""
+    merged: Options = {**options_from(settings), "record": settings.output, **options}
+    return GUIAgent(operator, make_model(settings), planner=make_planner(settings), **merged)
+
+
+def _recording(options: RunOptions) -> str | Path | None:
+    return None if options.get("replay") == "off" else options.get("recording")
+
+
 def _replay(options: RunOptions, brief: Brief, gate: Gate, kind: str = "") -> Replay | None:
-    path, mode = options.get("recording"), options.get("replay", "auto")
-    if not path or mode == "off":
-        return None
-    gate.scope = replace(gate.scope, recorded_task=fill(brief.task, brief.variables))
-    return Replay(path, mode, brief, gate, kind)
+    path = _recording(options)
+    return Replay(path, options.get("replay", "auto"), brief, gate, kind) if path else None
 
 
 def _limits(options: RunOptions) -> Limits:
@@ -320,18 +310,3 @@ def _limits(options: RunOptions) -> Limits:
         if value is not None and value <= 0:
             raise SettingsError(f"{name} must be more than 0.")
     return limits
-
-
-def check_files(given: Sequence[str | Path]) -> list[Path]:
-    files = list(dict.fromkeys(Path(file).absolute() for file in ([given] if isinstance(given, str | Path) else given)))
-    for file in files:
-        if not file.is_file():
-            raise SettingsError(f"The file to upload, {file}, does not exist.")
-        if sum(other.name == file.name for other in files) > 1:
-            raise SettingsError(f"Two files to upload are called {file.name}, and the model knows them by name.")
-    return files
-
-
-def _refuse_unknown(options: Mapping[str, object], known: type) -> None:
-    for name in options.keys() - known.__annotations__.keys():
-        raise TypeError(f"There is no option {name!r}.{did_you_mean(name, known.__annotations__)}")

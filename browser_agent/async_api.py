@@ -3,9 +3,9 @@
 from . import public
 from .agent import GUIAgent
 from .batch.running import run_batch
-from .browser.operator import BrowserOperator
+from .operators.browser.operator import BrowserOperator
 from .public import *  # noqa: F403
-from .web.searching import search
+from .web_search.search import search
 
 __all__ = ["BrowserOperator", "GUIAgent", "run_batch", "search"]
 __all__ += public.__all__

@@ -13,36 +13,47 @@ import contextlib
 import inspect
 import signal
 import threading
-from collections.abc import Awaitable, Callable, Iterator
-from functools import cache
+import weakref
+from collections import deque
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar, copy_context
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 from greenlet import getcurrent, greenlet
 from playwright import async_api
 
 T = TypeVar("T")
+Ending = asyncio.Future[tuple[Any, BaseException | None]]
 _user_calls: set[greenlet] = set()
 
 
 async def in_greenlet(function: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
     """Calls code that may use sync Playwright. Cancelling abandons the call; it cannot stop it."""
-    future: asyncio.Future[tuple[Any, BaseException | None]] = asyncio.get_running_loop().create_future()
+    ending: Ending = asyncio.get_running_loop().create_future()
+    greenlet(lambda: _call_into(ending, lambda: function(*arguments, **keywords))).switch()
+    result: T = await _result_of(ending)
+    return result
 
-    def work() -> None:
-        try:
-            ending = function(*arguments, **keywords), None
-        except BaseException as error:  # pytest.fail is not an Exception
-            ending = None, error  # type: ignore[assignment]
-        if not future.done():
-            future.set_result(ending)
 
-    greenlet(work).switch()
-    value, error = await future
+def _call_into(ending: Ending, call: Callable[[], object]) -> None:
+    value, error = None, None
+    try:
+        value = call()
+    except BaseException as raised:  # pytest.fail is not an Exception
+        error = raised
+    if not ending.done():
+        ending.set_result((value, error))
+
+
+async def _result_of(ending: Ending) -> Any:
+    value, error = await ending
     if isinstance(error, KeyboardInterrupt):
         raise asyncio.CancelledError
     if error:
         raise error
-    return value  # type: ignore[no-any-return]
+    return value
 
 
 def user_callback(function: Callable[..., T]) -> Callable[..., Awaitable[T]]:
@@ -55,7 +66,11 @@ def user_callback(function: Callable[..., T]) -> Callable[..., Awaitable[T]]:
         finally:
             _user_calls.discard(getcurrent())
 
-    return lambda *arguments: in_greenlet(work, *arguments)
+    return lambda *arguments: _reach_caller.get()(work, *arguments)
+
+
+_reach_caller: ContextVar[Callable[..., Awaitable[Any]]] = ContextVar("reach_caller", default=in_greenlet)
+"""How the core gets a function called where the caller's own objects work."""
 
 
 class Proxy:
@@ -116,11 +131,62 @@ def _is_awaited(kind: str, method: str) -> bool:
     return inspect.iscoroutinefunction(getattr(twin, method, None))
 
 
+def has_running_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
+
+
+def apart_from_running_loop(run: Callable[[], T]) -> T:
+    """Calls a function that runs an event loop: in another thread, if this one is running a loop already."""
+    if not has_running_loop():
+        return run()
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(run).result()
+
+
+class _OwnLoop(threading.local):
+    """One loop a thread, for operators that bring no Playwright object. It stops while a user's function runs."""
+
+    def __init__(self) -> None:
+        self._calls: deque[Callable[[], None]] = deque()
+
+    @cached_property
+    def _loop(self) -> asyncio.AbstractEventLoop:
+        loop = asyncio.new_event_loop()
+        weakref.finalize(self._calls, loop.close)  # when the thread ends
+        return loop
+
+    def wait(self, work: Coroutine[Any, Any, T]) -> T:
+        loop, calls = self._loop, self._calls
+
+        async def call_in_waiting_thread(function: Callable[..., Any], *arguments: Any) -> Any:
+            ending: Ending = loop.create_future()
+            calls.append(lambda: _call_into(ending, lambda: function(*arguments)))
+            loop.stop()
+            return await _result_of(ending)
+
+        context = copy_context()
+        context.run(_reach_caller.set, call_in_waiting_thread)
+        task = loop.create_task(work, context=context)
+        task.add_done_callback(lambda _: loop.stop())
+        while not task.done():
+            apart_from_running_loop(loop.run_forever)
+            while calls:
+                calls.popleft()()
+        return task.result()
+
+
+_own_loop = _OwnLoop()
+
+
 class Driver:
     """Waits for the core on the loop of a sync Playwright object, or on a private one if there is none."""
 
     def __init__(self, anchor: Any = None) -> None:
-        self._wait: Callable[[Any], Any] = anchor._sync if anchor else asyncio.Runner().run
+        self._wait: Callable[[Any], Any] = anchor._sync if anchor else lambda work: _own_loop.wait(work)
 
     def __call__(self, work: Awaitable[T]) -> T:
         __tracebackhide__ = True

@@ -2,6 +2,7 @@
 
 from .batch.results import BatchResult, TaskResult
 from .core import actions, events
+from .core.capabilities import Aim, PageReader, Scope
 from .core.errors import (
     ActionFailed,
     BrowserAgentError,
@@ -16,20 +17,21 @@ from .core.errors import (
     TargetError,
 )
 from .core.placeholders import Secret
-from .core.protocols import Brief, Conversation, Model, Operator, PageReader
+from .core.protocols import Brief, Conversation, Model, Operator
 from .core.results import Decision, Download, Effect, Observation, Outcome, Result, Screenshot, Step, Usage, View
 from .core.targets import Element, Point, Target
 from .models.families import register_family
-from .models.family import Family
-from .models.replies import UnusableReply
+from .models.families.family import Family
+from .models.families.replies import UnusableReply
 from .models.scripted import ScriptedModel
 from .models.steps import StepModel
 from .models.vision import VisionModel
-from .web.readable import Readable
-from .web.searching import SearchResult
+from .operators.browser.page.markdown import Readable
+from .web_search.search import SearchResult
 
 __all__ = [
     "ActionFailed",
+    "Aim",
     "BatchResult",
     "Brief",
     "BrowserAgentError",
@@ -52,6 +54,7 @@ __all__ = [
     "RecordError",
     "Result",
     "RunFailed",
+    "Scope",
     "Screenshot",
     "ScreenshotError",
     "ScriptedModel",

@@ -6,7 +6,6 @@ import asyncio
 import contextlib
 import threading
 from collections.abc import Callable, Coroutine, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Self, TypeVar, Unpack
 
@@ -16,18 +15,19 @@ from . import agent, public
 from .batch import running
 from .batch.results import BatchResult
 from .batch.tasks import Source
-from .bridge import Driver, unwrap, user_callback, wrap
-from .browser import operator
-from .browser.opening import Opening
-from .browser.options import AttachOptions, LaunchOptions, PageOptions
+from .bridge import Driver, apart_from_running_loop, has_running_loop, unwrap, user_callback, wrap
 from .core.errors import SettingsError
 from .core.events import Event
 from .core.protocols import Model, Operator
 from .core.results import Result, Usage
 from .models.vision import VisionModel
+from .operators.browser import operator
+from .operators.browser.launch.opening import Opening
+from .operators.browser.options import AttachOptions, LaunchOptions, PageOptions
+from .operators.browser.page.markdown import PAGE_CHARACTERS, Readable
 from .public import *  # noqa: F403
-from .web import searching
-from .web.readable import PAGE_CHARACTERS, Readable
+from .run_options import Options, QuestionOptions, RunOptions
+from .web_search import search as searching
 
 __all__ = ["BrowserOperator", "GUIAgent", "run_batch", "search"]
 __all__ += public.__all__
@@ -90,7 +90,7 @@ class BrowserOperator:
         self.close()
 
     @classmethod
-    def _open(cls, playwright: Playwright | None, opening: Callable[[Any], Opening]) -> Self:
+    def _open(cls, playwright: Playwright | None, opening: Callable[[Any], Opening[operator.BrowserOperator]]) -> Self:
         with contextlib.ExitStack() as resources:
             playwright = playwright or resources.enter_context(_thread_playwright())
             drive = Driver(playwright)
@@ -111,13 +111,13 @@ class GUIAgent:
         model: Model | None = None,
         *,
         planner: VisionModel | None = None,
-        **options: Unpack[agent.Options],
+        **options: Unpack[Options],
     ) -> None:
         if isinstance(browser, Page):
             raise SettingsError("GUIAgent takes an operator. Wrap the page: GUIAgent(BrowserOperator(page)).")
-        core, self._drive = (
-            (browser.core, browser.drive) if isinstance(browser, BrowserOperator) else (browser, Driver())
-        )
+        self._browser = browser if isinstance(browser, BrowserOperator) else None
+        self._drive = self._browser.drive if self._browser else Driver()
+        core = browser.core if isinstance(browser, BrowserOperator) else browser
         self.core = agent.GUIAgent(core, model, planner=planner, **_bridged(options))
 
     @property
@@ -125,19 +125,19 @@ class GUIAgent:
         """Of all runs and questions so far."""
         return self.core.usage
 
-    def run(self, task: str, **options: Unpack[agent.RunOptions]) -> Result:
+    def run(self, task: str, **options: Unpack[RunOptions]) -> Result:
         """Returns the result if the task finished, and raises `RunFailed` otherwise."""
         __tracebackhide__ = True
         return self._drive(self.core.run(task, **_bridged(options)))
 
-    def stream(self, task: str, **options: Unpack[agent.RunOptions]) -> Iterator[Event]:
+    def stream(self, task: str, **options: Unpack[RunOptions]) -> Iterator[Event]:
         """The same run as events. The last is `Ended`, whatever the status. Leaving the loop stops the run."""
         events = self.core.stream(task, **_bridged(options))
         try:
             while (event := self._drive(anext(events, None))) is not None:
                 yield event
         finally:
-            if not getattr(self.core.operator, "closed", False):
+            if not (self._browser and self._browser.core.closed):  # its loop would be gone
                 self._drive(events.aclose())
 
     def pause(self) -> None:
@@ -152,17 +152,17 @@ class GUIAgent:
         """Ends the run at once, as `stopped`."""
         self.core.stop()
 
-    def extract(self, question: str, schema: type[T], **options: Unpack[agent.QuestionOptions]) -> T:
+    def extract(self, question: str, schema: type[T], **options: Unpack[QuestionOptions]) -> T:
         """Typed data from the whole page. `schema` is a pydantic model, or any type that pydantic can check."""
         __tracebackhide__ = True
         return self._drive(self.core.extract(question, schema, **options))
 
-    def expect(self, statement: str, **options: Unpack[agent.QuestionOptions]) -> None:
+    def expect(self, statement: str, **options: Unpack[QuestionOptions]) -> None:
         """Raises `AssertionError` unless the page clearly shows that `statement` is true."""
         __tracebackhide__ = True
         self._drive(self.core.expect(statement, **options))
 
-    def locate(self, description: str, **options: Unpack[agent.QuestionOptions]) -> Locator:
+    def locate(self, description: str, **options: Unpack[QuestionOptions]) -> Locator:
         """A Playwright locator for the one element that `description` means. Raises `TargetError`."""
         __tracebackhide__ = True
         locator: Locator = unwrap(self._drive(self.core.locate(description, **options)))
@@ -183,14 +183,7 @@ def search(
 
 def _run_alone(work: Coroutine[Any, Any, T]) -> T:
     """For work that shares no Playwright object with its caller."""
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(asyncio.run, work).result()
-    return asyncio.run(work)
+    return apart_from_running_loop(lambda: asyncio.run(work))
 
 
 def _bridged(options: Any) -> Any:
@@ -210,8 +203,7 @@ _shared = _Shared()
 def _thread_playwright() -> Iterator[Playwright]:
     """A thread can run one sync Playwright only, so its operators share it."""
     if _shared.playwright is None:
-        with contextlib.suppress(RuntimeError):
-            asyncio.get_running_loop()
+        if has_running_loop():
             raise SettingsError(
                 "This thread already runs an event loop. In async code or a notebook, use browser_agent.async_api.\n"
                 "Inside sync_playwright() or a pytest-playwright test, pass playwright=, or use BrowserOperator(page)."

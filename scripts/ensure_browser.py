@@ -7,7 +7,7 @@ import sys
 
 from playwright.sync_api import sync_playwright
 
-from browser_agent.browser.discovery import INSTALL_HINT, installed_browser
+from browser_agent.operators.browser.launch.discovery import INSTALL_HINT, installed_browser
 
 
 def have_browser() -> bool:

@@ -77,14 +77,14 @@ def test_python_examples(doc, code, here, monkeypatch, endpoint):
         monkeypatch.setenv("CI", "true")
         assert "1 replayed, 0 healed, 0 recorded; 0 model calls" in run("-m", "pytest", "example.py")
     else:
-        run(*["-m", "pytest"] * ("def test_" in code), "example.py")
+        run(*(["-m", "pytest"] if "def test_" in code else []), "example.py")
 
 
-@pytest.mark.parametrize(("doc", "session"), examples("console"))
-def test_command_examples(doc, session, here):
+@pytest.mark.parametrize(("doc", "commands"), examples("console"))
+def test_command_examples(doc, commands, here):
     for table in blocks(doc, "csv"):
         Path("rows.csv").write_text(table)
-    for line in here(session).splitlines():
+    for line in here(commands).splitlines():
         done = cli(*shlex.split(line.removeprefix("$ browser-agent ")))
         assert done.returncode == 0, done.stdout + done.stderr
 

@@ -12,9 +12,10 @@ from typing import Literal
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
-from ..core.errors import RecordError, SettingsError
-from ..core.files import append_privately, make_private_folder, read_json_lines, write_atomically
-from ..core.results import Status
+from browser_agent.core.errors import RecordError, SettingsError
+from browser_agent.core.files import append_privately, make_private_folder, read_json_lines, write_atomically
+from browser_agent.core.results import Status
+
 from .tasks import Task
 
 VERSION = 1

@@ -7,36 +7,43 @@ import contextlib
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
-from ..agent import check_files
-from ..core.errors import SettingsError, missing_extra
-from ..core.hosts import HostPatterns
-from ..core.placeholders import Secret, declare_secrets
-from ..core.protocols import Model
-from ..models.steps import StepModel
-from ..replay import recording
-from ..settings import Settings, load_settings
-from .crew import Crew, Orders
+from pydantic import InstanceOf, SkipValidation
+from typing_extensions import TypedDict
+
+from browser_agent.core.errors import SettingsError, missing_extra
+from browser_agent.core.hosts import HostPatterns
+from browser_agent.core.options import checked, closed
+from browser_agent.core.placeholders import declare_secrets
+from browser_agent.core.protocols import Model
+from browser_agent.models.capabilities import FollowsSteps
+from browser_agent.models.factory import make_model, make_planner
+from browser_agent.replay import recording
+from browser_agent.run_options import Secrets, check_files
+from browser_agent.settings import Settings, load_settings
+
+from .local_runner import BatchSetup, LocalRunner
 from .results import BatchResult, Ledger, TaskResult
 from .summaries import write_summaries
 from .tasks import Defaults, Source, Task, load_tasks
 
 if TYPE_CHECKING:
-    from .cluster import ClusterCrew
+    from .dask_runner import DaskRunner
 
 _TRIES_TO_RECORD = 3
 
 
+@closed
 class BatchOptions(TypedDict, total=False):
     task: str | None
     """One task for all rows."""
     workers: int
     retry: bool
     scheduler: str | None
-    model: Model | None
-    secrets: Mapping[str, str | Secret]
-    settings: Settings | Mapping[str, Any]
+    model: SkipValidation[Model | None]
+    secrets: Secrets
+    settings: InstanceOf[Settings] | Mapping[str, Any]
     """Any of the command line's settings, by name."""
     on_progress: Callable[[TaskResult | None, int, int], object]
     """Called at the start with None, and with each result; then how many are done, and of how many."""
@@ -44,17 +51,16 @@ class BatchOptions(TypedDict, total=False):
 
 async def run_batch(source: Source, output: str | Path, **options: Unpack[BatchOptions]) -> BatchResult:
     """Runs the rows of a file, or the given mappings. Run again with the same `output`, it carries on."""
-    for name in options.keys() - BatchOptions.__annotations__.keys():
-        raise TypeError(f"run_batch has no option {name!r}. Settings go in settings={{...}}.")
-    orders, workers = _orders(options), options.get("workers", 4)
-    settings, folder = orders.settings, Path(output).absolute()
+    options = checked(BatchOptions, options, "run_batch")
+    setup, workers = _setup(options), options.get("workers", 4)
+    settings, folder = setup.settings, Path(output).absolute()
     if workers < 1:
         raise SettingsError("workers must be at least 1.")
-    tasks = load_tasks(source, Defaults(options.get("task"), settings.url, orders.secrets, _checker(orders)))
+    tasks = load_tasks(source, Defaults(options.get("task"), settings.url, setup.secrets, _checker(setup)))
     if settings.recording and len({task.text for task in tasks}) > 1:
         raise SettingsError("A recording is of one task. Give that with --task, and let the columns fill it in.")
     ledger = Ledger(folder)
-    crew = _crew(orders, folder, options.get("scheduler"))
+    runner = _runner(setup, folder, options.get("scheduler"))
     report = options.get("on_progress", lambda *_: None)
     with ledger.opened(tasks):
         waiting = [task for task in tasks if _is_due(ledger.result_of(task), retry=options.get("retry", False))]
@@ -63,13 +69,13 @@ async def run_batch(source: Source, output: str | Path, **options: Unpack[BatchO
 
         async def run(task: Task) -> TaskResult:
             nonlocal done
-            ledger.note_end(result := await crew.run(task, lambda: ledger.note_start(task)))
+            ledger.note_end(result := await runner.run(task, lambda: ledger.note_start(task)))
             done += 1
             report(result, done, len(tasks))
             return result
 
         try:
-            async with contextlib.aclosing(crew):
+            async with contextlib.aclosing(runner):
                 await _run_all(
                     waiting, run, workers, record_first=bool(settings.recording) and settings.replay != "off"
                 )
@@ -84,8 +90,8 @@ async def run_batch(source: Source, output: str | Path, **options: Unpack[BatchO
 
 async def _run_all(waiting: Sequence[Task], run: Callable[[Task], Any], workers: int, *, record_first: bool) -> None:
     queue = iter(waiting)
-    # Alone until there is a recording, so that the model is paid once.
-    for _, task in zip(range(_TRIES_TO_RECORD * record_first), queue, strict=False):
+    # Tasks run one at a time until there is a recording, so that the model is paid once.
+    for _, task in zip(range(_TRIES_TO_RECORD if record_first else 0), queue, strict=False):
         if (await run(task)).replay:
             break
     errors: list[Exception] = []
@@ -109,7 +115,7 @@ def _is_due(result: TaskResult | None, *, retry: bool) -> bool:
     return result is None or (retry and result.status != "finished")
 
 
-def _orders(options: BatchOptions) -> Orders:
+def _setup(options: BatchOptions) -> BatchSetup:
     given = options.get("settings", {})
     settings = given if isinstance(given, Settings) else load_settings(**given)
     if settings.profile:
@@ -118,29 +124,29 @@ def _orders(options: BatchOptions) -> Orders:
         raise SettingsError(f"The storage state {settings.storage_state} does not exist.")
     check_files(settings.file)
     secrets = declare_secrets({**settings.secrets(), **options.get("secrets", {})})
-    return Orders(settings, options.get("model") or settings.make_model(), settings.make_planner(), secrets)
+    return BatchSetup(settings, options.get("model") or make_model(settings), make_planner(settings), secrets)
 
 
-def _checker(orders: Orders) -> Callable[[str, str], None]:
-    settings = orders.settings
+def _checker(setup: BatchSetup) -> Callable[[str, str], None]:
+    settings = setup.settings
     hosts = HostPatterns(settings.allow or ["*"])
     recorded = settings.recording and settings.replay in (None, "auto", "strict") and recording.load(settings.recording)
-    parse = functools.cache(StepModel.steps)
+    parse = functools.cache(setup.model.steps) if isinstance(setup.model, FollowsSteps) else None
 
     def check(task: str, url: str) -> None:
         if not hosts.allows(url):
             raise SettingsError("its url is not on the allow-list")
-        if isinstance(orders.model, StepModel) and not (orders.planner or recorded):
+        if parse and not (setup.planner or recorded):
             parse(task)
 
     return check
 
 
-def _crew(orders: Orders, folder: Path, scheduler: str | None) -> Crew | ClusterCrew:
+def _runner(setup: BatchSetup, folder: Path, scheduler: str | None) -> LocalRunner | DaskRunner:
     if not scheduler:
-        return Crew(orders, folder)
+        return LocalRunner(setup, folder)
     try:
-        from .cluster import ClusterCrew
+        from .dask_runner import DaskRunner
     except ModuleNotFoundError:
         raise missing_extra("--scheduler", "dask") from None
-    return ClusterCrew(orders, folder, scheduler)
+    return DaskRunner(setup, folder, scheduler)

@@ -12,9 +12,10 @@ from xml.etree import ElementTree
 
 import jinja2
 
-from ..core.errors import RecordError
-from ..core.files import write_atomically
-from ..core.text import printable
+from browser_agent.core.errors import RecordError
+from browser_agent.core.files import write_atomically
+from browser_agent.core.text import printable
+
 from .results import TaskResult
 
 INDEX = "index.html"
@@ -47,7 +48,8 @@ def _csv(results: Sequence[TaskResult]) -> str:
         if not isinstance(value, str):
             return value
         # A spreadsheet would run a cell that starts like a formula.
-        return "'" * value.lstrip().startswith(tuple("=+-@＝＋－＠")) + printable(value)
+        is_formula = value.lstrip().startswith(tuple("=+-@＝＋－＠"))
+        return f"'{printable(value)}" if is_formula else printable(value)
 
     text = io.StringIO()
     rows = ([cell(getattr(result, name)) for name in _COLUMNS] for result in results)

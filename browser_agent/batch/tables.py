@@ -11,8 +11,8 @@ from typing import Any
 
 import yaml
 
-from ..core.errors import SettingsError
-from ..core.text import fold, quote
+from browser_agent.core.errors import SettingsError
+from browser_agent.core.text import fold, quote
 
 LARGEST = 50_000_000
 _LINES_ABOVE_THE_HEADER = 50

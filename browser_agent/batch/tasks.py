@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote as percent_encode
 
-from ..core.addresses import first_address, web_address
-from ..core.errors import SettingsError
-from ..core.placeholders import fill, names_in, placeholder
-from ..core.text import did_you_mean, quote
-from ..replay.templates import digest
+from browser_agent.core.addresses import first_address, web_address
+from browser_agent.core.errors import SettingsError
+from browser_agent.core.placeholders import fill, names_in, placeholder
+from browser_agent.core.text import did_you_mean, quote
+from browser_agent.replay.templates import digest
+
 from .tables import Row, as_row, column, read_rows
 
 MOST_TASKS = 100_000
@@ -62,7 +63,7 @@ def load_tasks(source: Source, defaults: Defaults) -> list[Task]:
         except (SettingsError, ValueError) as error:
             problems.append(f"{name}, {row[0]}: {str(error).rstrip('.')}.")
     if problems:
-        more = [f"And {len(problems) - _SHOWN_PROBLEMS} more."] * (len(problems) > _SHOWN_PROBLEMS)
+        more = [f"And {len(problems) - _SHOWN_PROBLEMS} more."] if len(problems) > _SHOWN_PROBLEMS else []
         raise SettingsError("\n".join([*problems[:_SHOWN_PROBLEMS], *more, "Nothing was run."]))
     return tasks
 

@@ -18,9 +18,9 @@ class Control:
         self.stopped = False
         self.page_changed = False
         """Someone has used the page since the last observation."""
-        self.hands_off = asyncio.Event()
+        self.idle = asyncio.Event()
         """Clear while an action is being sent."""
-        self.hands_off.set()
+        self.idle.set()
         self._woken = asyncio.Event()
         self._worker: asyncio.Task[Any] | None = None
 
@@ -41,7 +41,7 @@ class Control:
 
     async def checkpoint(self) -> bool:
         """Waits out a pause, and says whether there was one. Nothing runs past here after a stop."""
-        self.hands_off.set()
+        self.idle.set()
         waited = False
         while self.paused and not self.stopped:
             waited = True
@@ -55,7 +55,7 @@ class Control:
         waited = await self.checkpoint()
         if self.page_changed:
             raise TargetError("a person has used the browser since the screenshot. Look at the new one")
-        self.hands_off.clear()
+        self.idle.clear()
         return waited
 
     def _in_loop(self, act: Callable[[asyncio.Task[Any]], object]) -> None:

@@ -2,6 +2,7 @@
 
 BrowserAgentError
 ├── SettingsError      wrong usage or settings; nothing was done
+│   └── UnknownOption      also a TypeError, as for any unexpected keyword
 ├── BrowserError       the browser cannot be started, reached or used
 │   └── ScreenshotError    worth another try
 ├── ModelError         the endpoint or the model cannot go on
@@ -28,6 +29,10 @@ class BrowserAgentError(Exception):
 
 class SettingsError(BrowserAgentError, ValueError):
     """Wrong usage or settings."""
+
+
+class UnknownOption(SettingsError, TypeError):
+    """A keyword that the entry point does not use."""
 
 
 class BrowserError(BrowserAgentError):

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from .actions import AnswerDialog, Navigate, NewTab, Operation, Select, Type, Upload, Wait
 from .addresses import origin_of, web_address
+from .capabilities import Addressing, Aim, Aiming, Lifecycle, PageReader, Picturing, Scope
 from .errors import ActionFailed, SettingsError, TargetError
 from .placeholders import PLACEHOLDER, Secret, fill, names_in, placeholder
-from .protocols import Aim, Operator, PageOperator, PageReader, Scope
+from .protocols import Operator
 from .redactor import Redactor
-from .results import Download, Effect, Observation, Outcome, Screenshot, View
+from .results import Download, Observation, Outcome, Screenshot, View
 from .targets import Element, Target
 
 T = TypeVar("T")
@@ -26,91 +27,135 @@ async def call(callback: Callable[..., T | Awaitable[T]], *arguments: Any) -> T:
     return await value if inspect.isawaitable(value) else value
 
 
-@dataclass
 class Gate:
-    operator: Operator
-    scope: Scope = field(default_factory=Scope)
-    secrets: Mapping[str, Secret] = field(default_factory=dict)
-    variables: Mapping[str, str] = field(default_factory=dict)
-    confirm: Confirm | None = None
-    ready: Callable[[], Awaitable[bool]] | None = None
-    """Awaited just before acting. Waits out a pause, and says whether there was one."""
-    first_origin: str = ""
+    def __init__(
+        self,
+        operator: Operator,
+        scope: Scope,
+        *,
+        secrets: Mapping[str, Secret],
+        variables: Mapping[str, str],
+        confirm: Confirm | None = None,
+        ready: Callable[[], Awaitable[bool]] | None = None,
+    ) -> None:
+        """`ready` is awaited just before acting. It waits out a pause, and says whether there was one."""
+        self.operator = operator
+        self.scope = scope
+        self.secrets = secrets
+        self.variables = variables
+        self.redactor = scope.redactor
+        self.reader = RedactedReader(operator, scope.redactor) if isinstance(operator, PageReader) else None
+        self._aiming = operator if isinstance(operator, Aiming) else None
+        self._confirm = confirm
+        self._ready = ready
+        self._first_origin = ""
 
-    def __post_init__(self) -> None:
-        self.redactor = self.scope.redactor
-        self.page = self.operator if isinstance(self.operator, PageOperator) else None
-        self.reader: PageReader | None = self.page and RedactedReader(self.page, self.redactor)
+    async def begin(self) -> None:
+        """For a question, which types nothing."""
+        if isinstance(self.operator, Lifecycle):
+            start = await self.operator.begin(self.scope)
+            self._first_origin = self._first_origin or origin_of(start)
 
     async def open(self) -> None:
-        if self.page:
-            start = await self.page.begin(self.scope)
-            self.first_origin = self.first_origin or origin_of(start)
+        await self.begin()
         for name, secret in self.secrets.items():
-            if not (secret.origins or self.first_origin):
+            if not (secret.origins or self._first_origin):
                 raise SettingsError(
                     f"The run starts on no web page, so the secret {name} has no origin. Name one: "
                     f'Secret(value, origins=["https://example.com"]), or --secret {name}@https://example.com'
                 )
 
     async def close(self, *, patient: bool = True) -> list[Download]:
-        return await self.page.end(patient=patient) if self.page else []
+        return await self.operator.end(patient=patient) if isinstance(self.operator, Lifecycle) else []
 
     async def observe(self, view: View) -> Observation:
         return self.redactor.for_model(await self.operator.observe(view))
 
     async def picture(self) -> Screenshot | None:
-        return await self.page.picture() if self.page else None
+        return await self.operator.picture() if isinstance(self.operator, Picturing) else None
+
+    async def survey(self, limit: int) -> list[Screenshot]:
+        """The whole page if the operator can picture it, else what is in view. The operator masks the pixels."""
+        if isinstance(self.operator, Picturing):
+            return await self.operator.survey(limit)
+        screenshot = (await self.observe(View())).screenshot
+        return [screenshot] if screenshot else []
+
+    async def aim(self, action: Operation) -> Aim:
+        return await self._aiming.aim(action) if self._aiming else Aim()
 
     async def perform(self, action: Operation) -> Outcome:
         try:
-            outcome = await self.operator.execute(await self._clear(action))
+            filled, aim = await self._clear(action)
+            outcome = await (aim.carry_out() if aim.carry_out else self.operator.execute(filled))
+            self._hide_rewritten_secret(filled, outcome)
         except ActionFailed as error:
             message = f"{'Failed' if error.sent else 'Not done'}: {error}."
             outcome = Outcome(message=message, ok=False, sent=error.sent, target_lost=isinstance(error, TargetError))
         return self.redactor.for_model(outcome)
 
-    async def _clear(self, action: Operation) -> Operation:
+    async def _clear(self, action: Operation) -> tuple[Operation, Aim]:
         if type(action) not in self.operator.actions:
             raise ActionFailed(f"{action.kind} is not available here")
         filled = self._fill(action)
-        aim = await self._aim(action, filled)
-        waited = False
-        if self.confirm and not isinstance(action, Wait):
-            target = aim.element.target if aim.element else None
-            if await call(self.confirm, *self.redactor.for_output((action, target))) is not True:
-                raise ActionFailed("the user refused this action")
-            waited = True
-        if (self.ready and await self.ready()) or waited:
-            await self._aim(action, filled)  # people take their time, and pages move on
-        return filled
+        aim = await self._aim_safely(action, filled)
+        asked = await self._ask_permission(action, aim)
+        paused = self._ready is not None and await self._ready()
+        if asked or paused:
+            aim = await self._aim_safely(action, filled)  # people take their time, and pages move on
+        return filled, aim
 
-    async def _aim(self, action: Operation, filled: Operation) -> Aim:
-        aim = await self.page.aim(filled) if self.page else Aim()
+    async def _ask_permission(self, action: Operation, aim: Aim) -> bool:
+        """Whether anyone was asked."""
+        if self._confirm is None or isinstance(action, Wait):
+            return False
+        target = aim.element.target if aim.element else None
+        if await call(self._confirm, *self.redactor.for_output((action, target))) is not True:
+            raise ActionFailed("the user refused this action")
+        return True
+
+    async def _aim_safely(self, action: Operation, filled: Operation) -> Aim:
+        aim = await self.aim(filled)
         if isinstance(action, Type) and isinstance(filled, Type):
-            if filled.origins is not None and aim.origin not in filled.origins:
-                where = f"this field belongs to {aim.origin}" if aim.origin else "no field of a web page has the focus"
-                raise ActionFailed(f"this secret may be typed only on {', '.join(filled.origins)}, and {where}")
+            if filled.origins is not None:
+                self._check_origin(aim, filled.origins)
             if aim.password:
                 for literal in PLACEHOLDER.split(action.text)[::2] if filled.origins else [filled.text]:
                     self.redactor.hide_password(literal)
         return aim
 
+    def _check_origin(self, aim: Aim, origins: Sequence[str]) -> None:
+        if self._aiming is None:
+            raise ActionFailed("this operator cannot say where typed text will go, so it is given no secret")
+        if aim.origin not in origins:
+            where = f"this field belongs to {aim.origin}" if aim.origin else "no field of a web page has the focus"
+            raise ActionFailed(f"this secret may be typed only on {', '.join(origins)}, and {where}")
+
+    def _hide_rewritten_secret(self, action: Operation, outcome: Outcome) -> None:
+        """A field may cut or reformat a secret, into a form that the redactor does not know yet."""
+        value = outcome.effect.value or ""
+        if isinstance(action, Type) and action.origins and len(value) > 3 and self.redactor.for_model(value) == value:
+            self.redactor.hide(value)
+
     def _fill(self, action: Operation) -> Operation:
         match action:
             case Type(text=template):
                 used = [self.secrets[name] for name in names_in(template) if name in self.secrets]
-                allowed = [set(secret.origins or [self.first_origin]) for secret in used]
+                allowed = [set(secret.origins or [self._first_origin]) for secret in used]
                 text = self._text(template, secrets=True)
                 return action.model_copy(
                     update={
-                        "text": text if template.endswith("\n") else text.rstrip("\r\n"),  # a value never submits
+                        "text": text
+                        if template.endswith("\n")
+                        else text.rstrip("\r\n"),  # a newline at the end of a value must not press Enter
                         "origins": tuple(sorted(set.intersection(*allowed))) if used else None,
                     }
                 )
             case Navigate(url=str(url)) | NewTab(url=str(url)):
                 try:
-                    address = self.page.absolute(self._text(url)) if self.page else self._text(url)
+                    address = self._text(url)
+                    if isinstance(self.operator, Addressing):
+                        address = self.operator.absolute(address)
                     return action.model_copy(update={"url": web_address(address)})
                 except ValueError as error:
                     raise ActionFailed(str(error)) from None
@@ -133,23 +178,17 @@ class Gate:
 
 @dataclass
 class RedactedReader:
-    page: PageReader
+    reader: PageReader
     redactor: Redactor
 
     async def find(self, text: str = "", role: str = "") -> list[Element]:
-        return self.redactor.for_model(await self.page.find(text, role))
+        return self.redactor.for_model(await self.reader.find(text, role))
 
     async def resolve(self, target: Target) -> Element:
-        return self.redactor.for_model(await self.page.resolve(target))
+        return self.redactor.for_model(await self.reader.resolve(target))
 
     async def text(self, *, entries: bool = True) -> str:
-        return self.redactor.for_model(await self.page.text(entries=entries))
-
-    async def survey(self, limit: int) -> list[Screenshot]:
-        return await self.page.survey(limit)  # the operator masks pixels, with the same redactor
-
-    async def effect(self) -> Effect:
-        return self.redactor.for_model(await self.page.effect())
+        return self.redactor.for_model(await self.reader.text(entries=entries))
 
     async def wait_for_change(self, seconds: float) -> None:
-        await self.page.wait_for_change(seconds)
+        await self.reader.wait_for_change(seconds)

@@ -1,4 +1,4 @@
-"""Key names as models and people write them."""
+"""From keys as models and people write them, to names that belong to no operator."""
 
 from __future__ import annotations
 
@@ -8,11 +8,14 @@ from collections.abc import Sequence
 from .errors import ActionFailed
 from .text import quote
 
-PRIMARY = "Primary"
-"""Ctrl or Cmd, whichever the browser's platform uses."""
-MODIFIERS = (PRIMARY, "Alt", "Shift")
+MODIFIERS = ("Control", "Command", "Super", "Primary", "Alt", "Shift")
+"""Super is the Windows key. Primary is Command on a Mac, and Control elsewhere."""
+SHORTCUT_MODIFIERS = ("Control", "Command", "Primary")
 _NAMES = {
-    PRIMARY: "primary ctrl control ctl cmd command meta win windows super ⌘ controlormeta",
+    "Control": "ctrl control ctl",
+    "Command": "cmd command meta ⌘",
+    "Super": "win windows super",
+    "Primary": "primary controlormeta",
     "Alt": "alt option opt ⌥",
     "Shift": "shift ⇧",
     "Enter": "enter return kpenter",
@@ -46,13 +49,13 @@ _KEYS = {alias: key for key, aliases in _NAMES.items() for alias in aliases.spli
 
 def split_keys(combination: str) -> tuple[str, ...]:
     """The words of "ctrl a", "Ctrl+Shift+Z", "ctrl-a" or "ctrl++"."""
-    combination = re.sub(r"(?i)\b(ctrl|control|cmd|alt|shift|meta)-(?=.)", r"\1+", combination)
+    combination = re.sub(r"(?i)\b(ctrl|control|cmd|alt|shift|meta|win|super)-(?=.)", r"\1+", combination)
     words = re.findall(r"[^\s+]+|(?:^|(?<=\+))\+$|(?<=\s)\+$", combination.strip())
     return tuple(words) or ((" ",) if combination == " " else ())
 
 
 def key_names(words: Sequence[str]) -> list[str]:
-    """Playwright's names, modifiers first."""
+    """Modifiers first. A letter is in lower case unless it stands alone as a capital."""
     spelled = "\n".join(words)
     # "page down" and "arrow left" arrive as two words.
     spelled = re.sub(
@@ -60,6 +63,10 @@ def key_names(words: Sequence[str]) -> list[str]:
     )
     keys = [_key_name(word, alone=len(words) == 1) for word in spelled.split("\n")]
     return sorted(keys, key=lambda key: key not in MODIFIERS)
+
+
+def selects_all(words: Sequence[str]) -> bool:
+    return key_names(words) in ([modifier, "a"] for modifier in SHORTCUT_MODIFIERS)
 
 
 def _joined(found: re.Match[str]) -> str:
@@ -74,11 +81,8 @@ def _key_name(word: str, *, alone: bool) -> str:
         return _KEYS[plain]
     if alone and re.fullmatch("[A-Z]", word):
         return word
-    # Physical keys, so that Shift changes what they type.
-    if letter := re.fullmatch("(?:key)?([a-z])", plain):
-        return f"Key{letter[1].upper()}"
-    if digit := re.fullmatch("(?:digit)?([0-9])", plain):
-        return f"Digit{digit[1]}"
+    if re.fullmatch("(key)?[a-z]|(digit)?[0-9]", plain):
+        return plain[-1]
     if re.fullmatch("f([1-9]|1[0-2])|[!-~]", plain):
         return plain.upper()
     raise ActionFailed(f"there is no key called {quote(word)}")

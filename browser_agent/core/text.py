@@ -55,3 +55,7 @@ def printable(text: str) -> str:
 def did_you_mean(word: str, known: Iterable[str], likeness: float = 0.5) -> str:
     close = difflib.get_close_matches(word, list(known), n=1, cutoff=likeness)
     return f" Did you mean {close[0]}?" if close else ""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

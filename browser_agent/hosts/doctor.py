@@ -8,22 +8,23 @@ import random
 from collections.abc import AsyncGenerator, AsyncIterator
 from dataclasses import dataclass, replace
 
-from ..browser.operator import BrowserOperator
-from ..core.actions import Click
-from ..core.errors import BrowserAgentError, ModelError
-from ..core.protocols import Brief
-from ..core.redactor import Redactor
-from ..core.results import Observation, View
-from ..core.text import quote
-from ..models.calibration import CLOSE_ENOUGH, Sample, best_space, error_in
-from ..models.endpoint import Unreachable
-from ..models.families import is_opaque
-from ..models.faults import Refusal
-from ..models.images import Size, prepare
-from ..models.messages import Message
-from ..models.vision import VisionModel
-from ..session import open_browser
-from ..settings import Settings
+from browser_agent.core.actions import Click
+from browser_agent.core.errors import BrowserAgentError, ModelError
+from browser_agent.core.protocols import Brief
+from browser_agent.core.redactor import Redactor
+from browser_agent.core.results import Observation, View
+from browser_agent.core.text import quote
+from browser_agent.models.api.endpoint import Unreachable
+from browser_agent.models.api.faults import Refusal
+from browser_agent.models.api.messages import Message
+from browser_agent.models.calibration import CLOSE_ENOUGH, Sample, best_space, error_in
+from browser_agent.models.factory import make_vision_model
+from browser_agent.models.families import is_opaque
+from browser_agent.models.images import Size, prepare
+from browser_agent.models.vision import VisionModel
+from browser_agent.operators.browser.operator import BrowserOperator
+from browser_agent.operators.factory import open_operator
+from browser_agent.settings import Settings
 
 # Off the diagonal, so that swapped axes show.
 _PLACES = ((0.15, 0.8), (0.85, 0.2), (0.45, 0.25), (0.9, 0.7), (0.3, 0.55), (0.65, 0.9))
@@ -50,39 +51,37 @@ async def examine(settings: Settings) -> AsyncIterator[Check]:
 
 
 async def _checks(settings: Settings, redactor: Redactor) -> AsyncGenerator[Check, None]:
-    stage = "Browser"
+    part = "Browser"
     try:
-        async with open_browser(settings.model_copy(update={"highlight": False}), None, own_tab=True) as browser:
+        async with open_operator(settings.model_copy(update={"highlight": False}), None, own_tab=True) as browser:
             await _show(browser, "")
-            yield Check(stage, True, f"Chromium {browser.version} starts and takes screenshots.")
+            yield Check(part, True, f"Chromium {browser.version} starts and takes screenshots.")
             if not settings.model:
                 yield Check("Model", True, "None is set, so the built-in model follows explicit steps.")
                 return
-            stage = "Endpoint"
-            # An opaque name is what the doctor is for. Such deployments are UI-TARS or Doubao, which share a syntax.
+            part = "Endpoint"
+            # A name such as "tgi" hides its family. Those are UI-TARS or Doubao, which share a syntax.
             unsettled = not settings.family and is_opaque(settings.model)
-            model = (
-                settings.model_copy(update={"family": "ui-tars-1.5"}) if unsettled else settings
-            ).make_vision_model()
+            model = make_vision_model(settings.model_copy(update={"family": "ui-tars-1.5"}) if unsettled else settings)
             for credential in model.credentials:
                 redactor.hide_credential(credential)
-            yield Check(stage, True, await _reach(model))
-            stage = "Key and model"
+            yield Check(part, True, await _reach(model))
+            part = "Key and model"
             await _ask(model, Message("user", ("Say OK.",)))
             key = "The key is accepted" if model.endpoint.api_key else "No key is needed"
-            yield Check(stage, True, f"{key}, and {model.name} answers.")
-            stage = "Images"
+            yield Check(part, True, f"{key}, and {model.name} answers.")
+            part = "Images"
             yield await _check_sight(browser, model)
-            stage = "Pointing"
+            part = "Pointing"
             yield await _check_pointing(browser, model, unsettled=unsettled)
     except BrowserAgentError as error:
-        yield Check(stage, False, str(error).replace("\n`browser-agent doctor` checks the set-up.", ""))
+        yield Check(part, False, str(error).replace("\n`browser-agent doctor` checks the set-up.", ""))
 
 
 async def _reach(model: VisionModel) -> str:
-    async with contextlib.aclosing(model.open_line()) as line:
+    async with contextlib.aclosing(model.open_channel()) as channel:
         try:
-            listed = (await line.client.request("GET", "/models")).get("data")
+            listed = (await channel.client.request("GET", "/models")).get("data")
         except Unreachable as error:
             raise model.endpoint.error("", str(error), error.fix) from None
         except Refusal:  # not every server has a list, and the next check explains a wrong key
@@ -100,14 +99,12 @@ async def _ask(model: VisionModel, message: Message) -> str:
     async def compose() -> list[Message]:
         return [message]
 
-    async with contextlib.aclosing(model.open_line()) as line:
-        return (await line.ask(compose)).text
+    async with contextlib.aclosing(model.open_channel()) as channel:
+        return (await channel.ask(compose)).text
 
 
 async def _show(browser: BrowserOperator, html: str) -> Observation:
-    await browser.page.set_content(
-        f"<meta name=viewport content='width=device-width'><body style='background:#fff'>{html}"
-    )
+    await browser.show(f"<meta name=viewport content='width=device-width'><body style='background:#fff'>{html}")
     return await browser.observe(View())
 
 
@@ -133,7 +130,7 @@ async def _check_pointing(browser: BrowserOperator, model: VisionModel, *, unset
         samples.append(Sample(place, said))
         if sum(sample.said is None for sample in samples) > 1:
             break
-    width, height = await browser.page.evaluate("[innerWidth, innerHeight]")
+    width, height = await browser.inspector.evaluate("[innerWidth, innerHeight]")
     error = error_in(model.coordinates, samples, sent, (width, height))
     if error <= CLOSE_ENOUGH and not unsettled:
         return Check(
@@ -158,14 +155,8 @@ async def _check_pointing(browser: BrowserOperator, model: VisionModel, *, unset
         )
     flags = []
     if unsettled:
-        family = (
-            "ui-tars-1.5"
-            if space.coordinates.startswith("pixels")
-            else "doubao"
-            if model.name.startswith("ep-")
-            else "ui-tars-1.0"
-        )
-        flags.append(f"--family {family}")
+        in_thousandths = "doubao" if model.name.startswith("ep-") else "ui-tars-1.0"
+        flags.append(f"--family {'ui-tars-1.5' if space.coordinates.startswith('pixels') else in_thousandths}")
     if space.coordinates.endswith("-yx") if unsettled else space.coordinates != model.coordinates:
         flags.append(f"--coordinates {space.coordinates}")
     found = f"The model answers in {space.coordinates.replace('-yx', ', y first')}"
@@ -178,7 +169,9 @@ async def _check_pointing(browser: BrowserOperator, model: VisionModel, *, unset
 
 async def _point(model: VisionModel, observation: Observation) -> tuple[tuple[float, float] | None, Size]:
     """The numbers that the model gives for the button, even if they lie outside the picture, and the size sent."""
-    task = 'Click the red "Start" button.' + " It has no mark, so give its x and y." * model.family.marks
+    task = 'Click the red "Start" button.'
+    if model.family.marks:
+        task += " It has no mark, so give its x and y."
     dialogue = model.begin(Brief(task, {Click}))
     try:
         await dialogue.decide(observation, ())

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..core.placeholders import placeholder
-from ..core.protocols import Brief
-from ..core.results import Decision, Observation, Outcome
-from ..core.targets import Element
-from ..core.text import quote
+from browser_agent.core.placeholders import placeholder
+from browser_agent.core.protocols import Brief
+from browser_agent.core.results import Decision, Observation, Outcome
+from browser_agent.core.targets import Element
+from browser_agent.core.text import quote
 
 MARKS_CHARACTERS = 12_000
 _MOST_OPTIONS = 12
@@ -83,5 +83,6 @@ def mark_text(element: Element, among: Sequence[Element]) -> str:
     if element.options:
         more = len(element.options) - _MOST_OPTIONS
         words.append("options " + ", ".join(quote(option, 30) for option in element.options[:_MOST_OPTIONS]))
-        words += [f"and {more} more, which can be named too"] * (more > 0)
+        if more > 0:
+            words.append(f"and {more} more, which can be named too")
     return " ".join(words)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import get_args
 
-from .family import Coordinates, Picture
+from .families.family import Coordinates, Picture
 from .images import CELL, Size
 
 CLOSE_ENOUGH = 20

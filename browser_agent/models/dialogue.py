@@ -6,24 +6,35 @@ import asyncio
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from ..core.errors import ModelError
-from ..core.protocols import Brief
-from ..core.results import Decision, Observation, Outcome, Screenshot, View
-from ..core.targets import Point
-from ..core.text import shorten
+from browser_agent.core.errors import ModelError
+from browser_agent.core.protocols import Brief
+from browser_agent.core.results import Decision, Observation, Outcome, Screenshot, View
+from browser_agent.core.targets import Point
+from browser_agent.core.text import shorten
+
 from . import briefing
-from .family import Picture, Prompting
-from .images import SentImage, prepare
-from .messages import Message, Reply
-from .replies import THINK_END, UnusableReply
-
-if TYPE_CHECKING:
-    from .vision import VisionModel
+from .api.channel import Channel
+from .api.messages import Message, Reply
+from .families.family import Coordinates, Family, Language, Picture, Prompting
+from .families.replies import THINK_END, UnusableReply
+from .images import SentImage, Size, prepare
 
 _LONGEST_REMEMBERED_REPLY = 2000
 _SUMMARY_LINES = 40
+
+
+class ModelSettings(Protocol):
+    """How a model is spoken to."""
+
+    family: Family
+    coordinates: Coordinates
+    language: Language
+    system_prompt: str | None
+    instructions: str | None
+
+    def image_size(self, screenshot: Screenshot, share: float = 1) -> Size: ...
 
 
 @dataclass
@@ -36,17 +47,18 @@ class Turn:
 
 
 class Dialogue:
-    def __init__(self, model: VisionModel, brief: Brief) -> None:
+    def __init__(self, model: ModelSettings, channel: Channel, brief: Brief) -> None:
         self.view = View(marks=model.family.marks)
         self.picture: Picture | None = None
         self._model = model
         self._brief = brief
-        self._line = model.open_line(acting=True)
+        self._channel = channel
         self._turns: list[Turn] = []
         self._summary: deque[str] = deque(maxlen=_SUMMARY_LINES)
         self._last: Decision | None = None
         self._pointer: Point | None = None
-        prompt = model.system_prompt or model.family.prompt(Prompting(brief.actions, model.coordinates, model.language))
+        prompting = Prompting(brief.actions, model.coordinates, model.language, brief.screen)
+        prompt = model.system_prompt or model.family.prompt(prompting)
         self._prompt = f"{prompt}\n\n{model.instructions}" if model.instructions else prompt
 
     async def decide(self, observation: Observation, outcomes: Sequence[Outcome]) -> Decision:
@@ -56,7 +68,7 @@ class Dialogue:
             self._pointer = outcome.end_position or outcome.position or self._pointer
         said = "\n".join(filter(None, [briefing.feedback(self._last, outcomes), *observation.notes]))
         self._turns.append(turn := Turn(said, observation.screenshot))
-        reply = await self._line.ask(lambda: self._compose(observation))
+        reply = await self._channel.ask(lambda: self._compose(observation))
         assert turn.image
         self.picture = Picture(turn.image.size, self._model.coordinates, observation.marks, self._pointer)
         self._last = self._read(reply, self.picture)
@@ -65,7 +77,7 @@ class Dialogue:
         return self._last
 
     async def close(self) -> None:
-        await self._line.aclose()
+        await self._channel.aclose()
 
     def _read(self, reply: Reply, picture: Picture) -> Decision:
         decision = Decision(raw=reply.text, usage=reply.usage, image_size=picture.size)
@@ -85,9 +97,13 @@ class Dialogue:
         opening = [briefing.task_text(self._brief)]
         if self._summary:
             opening.append("## Earlier steps, in brief\n" + "\n".join(self._summary))
-        messages = [Message("system", (self._prompt,))] if family.system_role else []
+        messages = []
+        if family.system_role:
+            messages.append(Message("system", (self._prompt,)))
+        else:
+            opening.insert(0, self._prompt)
         for index, turn in enumerate(self._turns):
-            parts: list[str | SentImage] = [] if index else [*[self._prompt] * (not family.system_role), *opening]
+            parts: list[str | SentImage] = [] if index else [*opening]
             parts += filter(None, [turn.said, await self._image(turn)])
             if turn is self._turns[-1]:
                 messages.append(Message("user", (*parts, *self._about_now(observation, turn))))
@@ -100,13 +116,13 @@ class Dialogue:
         if self._model.family.states_size and turn.image:
             said.append("The screenshot is {}x{} pixels.".format(*turn.image.size))
         if self.view.marks:
-            said.append(briefing.page_text(observation, self._line.quirks.text_share))
+            said.append(briefing.page_text(observation, self._channel.quirks.text_share))
         if len(self._turns) > 1:  # Ollama makes room by silently dropping the oldest user messages
             said.append(f"The task is still: {shorten(self._brief.task, 2000)}")
         return ["\n".join(said)] if said else []
 
     def _forget_old_turns(self) -> None:
-        quirks = self._line.quirks
+        quirks = self._channel.quirks
         if len(self._turns) > quirks.turns:
             # In batches, so that the start of the prompt stays the same for many steps.
             kept = max(1, quirks.turns * 2 // 3)
@@ -119,7 +135,7 @@ class Dialogue:
 
     async def _image(self, turn: Turn) -> SentImage | None:
         if turn.screenshot:
-            quirks = self._line.quirks
+            quirks = self._channel.quirks
             size = self._model.image_size(turn.screenshot, quirks.image_share)
             if not (turn.image and turn.image.size == size and turn.quality == quirks.quality):
                 turn.image = await asyncio.to_thread(prepare, turn.screenshot, size, quirks.quality)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from ..core.results import Screenshot
+from browser_agent.core.results import Screenshot
 
 CELL = 28
 FEWEST_PIXELS = 100 * CELL * CELL

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import AsyncGenerator, Callable, Iterable, Sequence
 
-from ..core.actions import Action, BaseAction, Finished
-from ..core.protocols import Brief
-from ..core.results import Decision, Observation, Outcome, View
+from browser_agent.core.actions import Action, BaseAction, Finished
+from browser_agent.core.protocols import Brief
+from browser_agent.core.results import Decision, Observation, Outcome, View
 
 Move = Action | Sequence[Action] | Decision
 

@@ -7,19 +7,21 @@ import re
 from collections.abc import Mapping
 from typing import Any, Literal, get_args
 
-from ..core.addresses import origin_of, public_part
-from ..core.errors import SettingsError
-from ..core.protocols import Brief
-from ..core.results import Screenshot
-from .chat import ChatApi
+from browser_agent.core.addresses import origin_of, public_part
+from browser_agent.core.capabilities import Screen
+from browser_agent.core.errors import SettingsError
+from browser_agent.core.protocols import Brief
+from browser_agent.core.results import Screenshot
+
+from .api.channel import Channel
+from .api.chat import ChatApi
+from .api.endpoint import OPENAI_URL, Client, Endpoint
+from .api.quirks import Quirks
+from .api.responses import ComputerTool, ResponsesApi
 from .dialogue import Dialogue
-from .endpoint import OPENAI_URL, Client, Endpoint
 from .families import family_for
-from .family import Coordinates, Family, Language
+from .families.family import Coordinates, Family, Language
 from .images import LONGEST_SIDE, Size, size_to_send
-from .line import Line
-from .quirks import Quirks
-from .responses import ResponsesApi
 
 Api = Literal["chat", "responses"]
 _SERVED_BY_OPENAI = re.compile(r"(ft:)?((chat)?gpt-(?!oss)|o\d($|-)|computer-use)")
@@ -70,21 +72,24 @@ class VisionModel:
         return self.endpoint.credentials
 
     def begin(self, brief: Brief) -> Dialogue:
-        return Dialogue(self, brief)
+        return Dialogue(self, self.open_channel(acting_on=brief.screen), brief)
 
-    def open_line(self, *, acting: bool = False) -> Line:
-        """A connection of its own, for a run (`acting`) or for single questions."""
-        if self.endpoint.address == OPENAI_URL and not self.endpoint.api_key:  # not sooner: a replay needs none
+    def open_channel(self, *, acting_on: Screen | None = None) -> Channel:
+        """A connection of its own, for a run on that kind of screen, or else for single questions."""
+        # Checked only now, since a replay needs no key.
+        if self.endpoint.address == OPENAI_URL and not self.endpoint.api_key:
             raise SettingsError(f"{self.name} on OpenAI needs a key. Set OPENAI_API_KEY.")
         client = Client(self.endpoint)
         quirks = Quirks(self.max_images, self.max_tokens)
         if self.family.name == "gpt":
             quirks.token_field = "max_completion_tokens"
+        acting = acting_on is not None
         tool = None
         if acting and self.family.computer_tool:
-            tool = "computer_use_preview" if "preview" in self.name else "computer"
+            kind = "computer_use_preview" if "preview" in self.name else "computer"
+            tool = ComputerTool(kind, "browser" if acting_on == "browser" else "linux")
         api = ChatApi(client, quirks) if self.api == "chat" else ResponsesApi(client, quirks, chained=acting, tool=tool)
-        return Line(client, api, quirks, {"model": self.name, **self.family.request, **self.extra_body})
+        return Channel(client, api, quirks, {"model": self.name, **self.family.request, **self.extra_body})
 
     def image_size(self, screenshot: Screenshot, share: float = 1) -> Size:
         size = screenshot.width, screenshot.height

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
-from ..core.actions import Click, Operation, Select, Type
-from ..core.results import Effect
-from ..core.targets import Target
-from ..core.text import fold, quote
+from browser_agent.core.actions import Click, Operation, Select, Type
+from browser_agent.core.results import Effect
+from browser_agent.core.targets import Target
+from browser_agent.core.text import fold, quote
+
 from .recording import Expectation
 from .templates import Values, path_expression, path_of, same_value
 
@@ -50,7 +51,7 @@ def expectation_of(
     vanishes = () if effect.left_the_page else own_row[:1] or ([] if appears or varying else gone[:1])
     expected = expected.model_copy(update={"appears": appears, "vanishes": tuple(vanishes)})
     if expected == Expectation() or (expected.value is not None and not appears):
-        # With no words to go by, the site's own answer is the evidence.
+        # The step showed no message, so remember whether a request was accepted and the page changed.
         expected = expected.model_copy(
             update={"requests": effect.requested and not effect.refused, "changes": effect.mutated}
         )

@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..browser.formats import FORMATS, as_value
-from ..browser.locators import Wording, recipe
-from ..core import actions
-from ..core.errors import SettingsError
-from ..core.keys import PRIMARY, key_names
-from ..core.placeholders import PLACEHOLDER, placeholder
-from ..core.targets import Target
+from browser_agent.core import actions
+from browser_agent.core.errors import SettingsError
+from browser_agent.core.field_formats import FORMATS, as_value
+from browser_agent.core.placeholders import PLACEHOLDER, placeholder
+from browser_agent.core.playwright_terms import Wording, playwright_keys, recipe
+from browser_agent.core.targets import Target
+
 from . import export_helpers
 from .recording import RecordedStep, Recording
 from .templates import path_expression
@@ -61,11 +61,13 @@ def _preamble(needs: set[str]) -> str:
     """The imports and the helpers for the names that the test uses."""
     needs = needs.union(*(_HELPERS.get(name, ()) for name in needs))
     modules = [f"import {name}" for name in ("contextlib", "os", "re") if name in needs]
-    modules += ["from collections.abc import Iterator"] * ("contextlib" in needs)
+    if "contextlib" in needs:
+        modules.append("from collections.abc import Iterator")
     names = [name for name in ("Dialog", "Page", "Response", "expect") if name in {"Page", *needs}]
     playwright = [f"from playwright.sync_api import {', '.join(names)}"]
-    playwright += ["from playwright.sync_api import TimeoutError as PlaywrightTimeout"] * ("accepted" in needs)
-    constants = [f"NUMBER = {literal(export_helpers.NUMBER)}"] * ("as_words" in needs)
+    if "accepted" in needs:
+        playwright.append("from playwright.sync_api import TimeoutError as PlaywrightTimeout")
+    constants = [f"NUMBER = {literal(export_helpers.NUMBER)}"] if "as_words" in needs else []
     head = "\n\n".join("\n".join(block) for block in (modules, playwright, constants) if block) + "\n"
     return "\n\n".join(
         [head, *(inspect.getsource(getattr(export_helpers, name)) for name in _HELPERS if name in needs)]
@@ -142,18 +144,22 @@ class _Writer:
                         f"chooser.value.set_files({files})",
                     )
             case actions.Hotkey():
-                yield f"{on or 'page.keyboard'}.press({literal('+'.join(_keys(action.keys)))})"
+                yield f"{on or 'page.keyboard'}.press({literal('+'.join(playwright_keys(action.keys)))})"
             case actions.KeyDown() | actions.KeyUp():
                 yield from (
-                    f"page.keyboard.{action.kind.removeprefix('key_')}({literal(key)})" for key in _keys(action.keys)
+                    f"page.keyboard.{action.kind.removeprefix('key_')}({literal(key)})"
+                    for key in playwright_keys(action.keys)
                 )
             case actions.Scroll():
                 distance = (action.pixels or 500) * (1 if action.direction in ("down", "right") else -1)
-                yield from [f"{on}.hover()"] * bool(on)
+                if on:
+                    yield f"{on}.hover()"
                 yield f"page.mouse.wheel{(0, distance) if action.direction in ('up', 'down') else (distance, 0)}"
             case actions.Navigate() | actions.NewTab():
-                yield from ["page = page.context.new_page()"] * isinstance(action, actions.NewTab)
-                yield from [f"page.goto({self.address(action.url)})"] if action.url else []
+                if isinstance(action, actions.NewTab):
+                    yield "page = page.context.new_page()"
+                if action.url:
+                    yield f"page.goto({self.address(action.url)})"
             case actions.SwitchTab():
                 yield f"page = page.context.pages[{action.number - 1}]"
             case actions.CloseTab():
@@ -170,9 +176,11 @@ class _Writer:
         elif action.replace and (step.expect.verbatim or step.expect.field == "password"):
             yield f"{on}.fill({text})"
         else:
-            yield from [f"{on}.clear()"] * action.replace
+            if action.replace:
+                yield f"{on}.clear()"
             yield f"{on}.press_sequentially({text})"
-        yield from ['page.keyboard.press("Enter")'] * action.text.endswith("\n")
+        if action.text.endswith("\n"):
+            yield 'page.keyboard.press("Enter")'
 
     def _dialog_answers(self, message: str, later: tuple[RecordedStep, ...]) -> list[str]:
         answers = []
@@ -216,9 +224,14 @@ class _Writer:
                 plain += self._values[found[1]] if found[1] else "{{"
             else:
                 self.needs.add("os")
-                parts, plain = [*parts, *[literal(plain)] * bool(plain), f"os.environ[{literal(found[1])}]"], ""
+                if plain:
+                    parts.append(literal(plain))
+                parts.append(f"os.environ[{literal(found[1])}]")
+                plain = ""
         plain += template[position:]
-        return " + ".join([*parts, *[literal(plain)] * bool(plain or not parts)])
+        if plain or not parts:
+            parts.append(literal(plain))
+        return " + ".join(parts)
 
 
 def _within(context: str, lines: list[str]) -> list[str]:
@@ -235,7 +248,3 @@ def _position(target: Target, keyword: str, box: str) -> str:
     return (
         f'{keyword}={{"x": {box}["width"] * {target.offset[0]:.4f}, "y": {box}["height"] * {target.offset[1]:.4f}}}, '
     )
-
-
-def _keys(words: tuple[str, ...]) -> list[str]:
-    return ["ControlOrMeta" if key == PRIMARY else key for key in key_names(words)]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from playwright.sync_api import Dialog, Page, Response, expect
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
-from ..core.text import MOMENT
+from browser_agent.core.text import MOMENT
 
 NUMBER = rf"{MOMENT.pattern}|\S*\d\S*|#"
 

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import contextlib
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..core import actions
-from ..core.errors import EndRun, TargetError
-from ..core.protocols import Brief, Conversation, Model
-from ..core.results import Decision, Observation, Outcome
-from ..core.targets import Element, Target
-from ..core.text import quote
-from ..models.scripted import Program
+from browser_agent.core import actions
+from browser_agent.core.errors import EndRun, TargetError
+from browser_agent.core.protocols import Brief, Conversation, Model
+from browser_agent.core.results import Decision, Effect, Observation, Outcome
+from browser_agent.core.targets import Element, Target
+from browser_agent.core.text import quote
+from browser_agent.models.scripted import Program
+
 from .expectations import account_of, shortfall
 from .recording import RecordedStep
 from .templates import Values
@@ -26,7 +27,13 @@ WAIT_SECONDS = 15.0
 
 class Replaying(Program):
     def __init__(
-        self, steps: Sequence[RecordedStep], brief: Brief, values: Values, healer: Model | None, why_no_healer: str
+        self,
+        steps: Sequence[RecordedStep],
+        brief: Brief,
+        effect: Callable[[], Awaitable[Effect]],
+        values: Values,
+        healer: Model | None,
+        why_no_healer: str,
     ) -> None:
         super().__init__()
         assert brief.reader
@@ -37,6 +44,7 @@ class Replaying(Program):
         self._steps = steps
         self._brief = brief
         self._reader = brief.reader
+        self._effect = effect
         self._values = values
         self._healer = healer
         self._why_no_healer = why_no_healer
@@ -143,7 +151,7 @@ class Replaying(Program):
                     "It is not tried again, since that could do it twice.",
                 )
             await self._reader.wait_for_change(0.2)
-            effect = await self._reader.effect()
+            effect = await self._effect()
             self.observation = self.observation.model_copy(update={"url": effect.url or url})
         await self._await_texts(step, name)
 

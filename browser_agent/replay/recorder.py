@@ -6,14 +6,15 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ..core import actions
-from ..core.actions import Operation, place_of
-from ..core.addresses import origin_of
-from ..core.keys import PRIMARY, key_names
-from ..core.placeholders import PLACEHOLDER, names_in
-from ..core.results import Outcome, Step
-from ..core.targets import Target
-from ..core.text import mentions
+from browser_agent.core import actions
+from browser_agent.core.actions import Operation, place_of
+from browser_agent.core.addresses import origin_of
+from browser_agent.core.keys import selects_all
+from browser_agent.core.placeholders import PLACEHOLDER, names_in
+from browser_agent.core.results import Outcome, Step
+from browser_agent.core.targets import Target
+from browser_agent.core.text import mentions
+
 from .expectations import dismisses_a_banner, expectation_of, telling_lines
 from .recording import Expectation, RecordedStep
 from .templates import SHORTEST_TELLING_VALUE, NotRecordable, Values
@@ -155,7 +156,8 @@ def may_be_chance(name: str, value: str, task: str, steps: Sequence[RecordedStep
         if isinstance(target, Target) and target not in places:
             clicked = len(value) < SHORTEST_TELLING_VALUE and name in names_in(target.name)
             repeats = _AGAIN.search(target.name) and any(mentions(target.name, each.name) for each in places)
-            places += [target] * ((name in names_in(entered) or clicked) and not repeats)
+            if (name in names_in(entered) or clicked) and not repeats:
+                places.append(target)
     return len(places) > PLACEHOLDER.findall(task).count(name)
 
 
@@ -169,4 +171,4 @@ def _is_field(place: object) -> bool:
 
 def _selects_all(step: RecordedStep) -> bool:
     action: Operation = step.action
-    return isinstance(action, actions.Hotkey) and key_names(action.keys) == [PRIMARY, "KeyA"]
+    return isinstance(action, actions.Hotkey) and selects_all(action.keys)

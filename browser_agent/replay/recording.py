@@ -9,11 +9,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError
 
-from ..core.actions import Operation
-from ..core.errors import RecordError, SettingsError
-from ..core.files import write_atomically
-from ..core.targets import Data, Target
-from ..models.replies import explain
+from browser_agent.core.actions import Operation
+from browser_agent.core.errors import RecordError, SettingsError
+from browser_agent.core.files import write_atomically
+from browser_agent.core.targets import Data, Target
+from browser_agent.models.families.replies import explain
+
 from .templates import digest
 
 FORMAT = "browser-agent recording"

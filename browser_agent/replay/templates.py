@@ -7,14 +7,14 @@ import re
 from collections.abc import Mapping, Sequence
 from urllib.parse import unquote, urlsplit
 
-from ..core.identity import is_alluded_to
-from ..core.placeholders import PLACEHOLDER, escape, fill, names_in, placeholder
-from ..core.targets import Target
-from ..core.text import MOMENT, fold, mentions, whole_words
+from browser_agent.core.identity import is_alluded_to
+from browser_agent.core.placeholders import PLACEHOLDER, escape, fill, names_in, placeholder
+from browser_agent.core.targets import Target
+from browser_agent.core.text import MOMENT, fold, mentions, whole_words
 
 _ORIGIN = re.compile(r"https?://[\w.\-\[\]:]*[\w\]]", re.IGNORECASE)
 _NUMBER = re.compile(r"#?[A-Za-z\d_-]*\d(?:[A-Za-z\d_-]|[.,](?=\d))*")
-SHORTEST_TELLING_VALUE = 3  # a shorter one turns up by chance
+SHORTEST_TELLING_VALUE = 3  # a shorter value may be in a page's text by chance
 # An id has a digit or is long, which tells /orders/17 from /orders/failed.
 _WILDCARDS = {"*": "[^/?#]*", "<id>": r"(?:[^/?#]*\d[^/?#]*|[^/?#]*[A-Z][^/?#]*|\w{16,})"}
 
@@ -54,7 +54,7 @@ class Values:
             text = escape(text)
             for name in self._secrets:  # put there by the redactor
                 text = text.replace("\\" + placeholder(name), placeholder(name))
-        if mentions(self._own_words, text):  # the task says it in so many words
+        if mentions(self._own_words, text):  # the task spells it out, so it is no variable
             return text
         candidates = {name: value for name, value in self.used.items() if value.strip()}
         same = fold if from_page else str
@@ -82,7 +82,7 @@ class Values:
         name = self.lift(target.name)
         update: dict[str, object] = {"name": name, "within": within, "ref": None}
         if any(map(self.varies, (name, *within))):
-            # What identified this value's row will not hold for another value's, unless the task itself says it.
+            # Another value means another row, so keep only the texts that follow the value or stand in the task.
             keys = [text for text in within if PLACEHOLDER.fullmatch(text)] or list(filter(self.varies, within))
             update["within"] = tuple(text for text in within if text in keys or self._task_alludes_to(text))
             update |= {

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import RecordError, SettingsError
-from ..core.events import Ended, Event, screenshot_of
-from ..core.files import append_privately, make_private_folder, read_json_lines, write_atomically
-from ..core.redactor import Redactor
+from browser_agent.core.errors import RecordError, SettingsError
+from browser_agent.core.events import Ended, Event, screenshot_of
+from browser_agent.core.files import append_privately, make_private_folder, read_json_lines, write_atomically
+from browser_agent.core.redactor import Redactor
 
 FORMAT = "browser-agent run"
 VERSION = 1

@@ -14,7 +14,8 @@ from typing import Any
 
 import jinja2
 
-from ..core.files import write_atomically
+from browser_agent.core.files import write_atomically
+
 from .record import Line, Record, read_record
 
 REPORT = "report.html"

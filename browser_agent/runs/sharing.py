@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-import http.client
 import json
 import platform
-import secrets
 import sys
 import time
-import urllib.request
 from pathlib import Path
 from typing import Any
 
-from ..core.addresses import origin_of, public_part
-from ..core.errors import BrowserAgentError
+from browser_agent.core.addresses import origin_of, public_part
+from browser_agent.core.errors import BrowserAgentError
+from browser_agent.core.http import HttpError, fetch
 
 LARGEST_REPORT = 30_000_000
-_FAILURES = (OSError, ValueError, http.client.HTTPException)
+_LARGEST_ANSWER = 1_000_000
 
 
 def upload_report(report: Path, server: str) -> str:
@@ -25,15 +23,10 @@ def upload_report(report: Path, server: str) -> str:
     html = report.read_bytes()
     if len(html) > LARGEST_REPORT:
         raise BrowserAgentError(f"The report is {len(html) / 1e6:.0f} MB, and a report server takes 30 MB at most.")
-    boundary = secrets.token_hex(16)
-    head = (
-        f'--{boundary}\r\nContent-Disposition: form-data; name="file"; filename="report-{int(time.time() * 1000)}.html"'
-        "\r\nContent-Type: text/html\r\n\r\n"
-    )
-    body = head.encode() + html + f"\r\n--{boundary}--\r\n".encode()
+    file = (f"report-{int(time.time() * 1000)}.html", html, "text/html")
     try:
-        answer = json.loads(_post(server, body, f"multipart/form-data; boundary={boundary}", 120))
-    except _FAILURES as error:
+        answer = json.loads(fetch("POST", server, files={"file": file}, seconds=120, most_bytes=_LARGEST_ANSWER))
+    except (HttpError, ValueError) as error:
         raise BrowserAgentError(
             f"The report server at {public_part(server)} did not take the report: {error}"
         ) from None
@@ -43,16 +36,11 @@ def upload_report(report: Path, server: str) -> str:
 
 
 def send_utio(address: str, kind: str, **fields: Any) -> None:
-    """By UTIO's contract, a failure is nobody's concern."""
-    with contextlib.suppress(*_FAILURES):
-        _post(address, json.dumps({"type": kind, **fields}).encode(), "application/json", 3)
+    """Failures are ignored, as UI-TARS-desktop ignores them."""
+    with contextlib.suppress(HttpError):
+        fetch("POST", address, json={"type": kind, **fields}, seconds=3, most_bytes=1)
 
 
 def send_launch(address: str, screen: tuple[int, int]) -> None:
     system = {"platform": sys.platform, "osVersion": platform.release()}
     send_utio(address, "appLaunched", **system, screenWidth=screen[0], screenHeight=screen[1])
-
-
-def _post(url: str, body: bytes, kind: str, seconds: float) -> bytes:
-    with urllib.request.urlopen(urllib.request.Request(url, body, {"Content-Type": kind}), timeout=seconds) as response:
-        return bytes(response.read(1_000_000))

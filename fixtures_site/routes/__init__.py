@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from ..web import HttpError, Request, Response, json_response
+from fixtures_site.web import HttpError, Request, Response, json_response
+
 from . import account, admin, contact, shop, widgets
 
 

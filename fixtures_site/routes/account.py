@@ -2,8 +2,8 @@
 
 import re
 
-from ..forms import Form
-from ..web import Request, Response, page, redirect
+from fixtures_site.forms import Form
+from fixtures_site.web import Request, Response, page, redirect
 
 USERNAME = "demo"
 PASSWORD = "open-sesame"

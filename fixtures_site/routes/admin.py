@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import wraps
 from urllib.parse import quote
 
-from ..forms import Form
-from ..state import Item
-from ..web import HttpError, Request, Response, download, page, redirect
+from fixtures_site.forms import Form
+from fixtures_site.state import Item
+from fixtures_site.web import HttpError, Request, Response, download, page, redirect
 
 RESTOCK_UNITS = 10
 

@@ -1,7 +1,7 @@
 """The contact form."""
 
-from ..forms import Form
-from ..web import Request, Response, page, redirect
+from fixtures_site.forms import Form
+from fixtures_site.web import Request, Response, page, redirect
 
 
 def contact(request: Request) -> Response:

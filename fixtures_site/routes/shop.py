@@ -1,9 +1,9 @@
 """Products, the cart and checkout."""
 
-from ..catalogue import COUNTRIES, SHIPPING_CENTS
-from ..forms import Form
-from ..state import Item, Visitor
-from ..web import HttpError, Request, Response, json_response, money, page, redirect
+from fixtures_site.catalogue import COUNTRIES, SHIPPING_CENTS
+from fixtures_site.forms import Form
+from fixtures_site.state import Item, Visitor
+from fixtures_site.web import HttpError, Request, Response, json_response, money, page, redirect
 
 
 def listing(request: Request) -> Response:

@@ -2,9 +2,9 @@
 
 import json
 
-from ..catalogue import CITIES, COUNTRIES, PRODUCTS
-from ..forms import Form
-from ..web import HttpError, Request, Response, download, json_response, money, page
+from fixtures_site.catalogue import CITIES, COUNTRIES, PRODUCTS
+from fixtures_site.forms import Form
+from fixtures_site.web import HttpError, Request, Response, download, json_response, money, page
 
 MAX_TEXT = 5000
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from browser_agent.browser.discovery import installed_browser
+from browser_agent.operators.browser.launch.discovery import installed_browser
 
 from .forked import python
 from .web import eventually

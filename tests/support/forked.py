@@ -10,7 +10,7 @@ from subprocess import CompletedProcess
 
 SECONDS = 120
 FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["browser_agent.sync_api", "browser_agent.hosts.cli.running", "openai", "pytest"])
+FORKS.set_forkserver_preload(["browser_agent.sync_api", "browser_agent.hosts.cli.run", "openai", "pytest"])
 
 
 def python(*words, **environment):

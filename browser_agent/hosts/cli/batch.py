@@ -8,10 +8,11 @@ from typing import Unpack
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
-from ...batch.results import TaskResult
-from ...batch.running import BatchOptions, run_batch
-from ...batch.summaries import INDEX
-from ...settings import Settings
+from browser_agent.batch.results import TaskResult
+from browser_agent.batch.running import BatchOptions, run_batch
+from browser_agent.batch.summaries import INDEX
+from browser_agent.settings import Settings
+
 from .terminal import NOT_FINISHED, console, data, say
 
 

@@ -4,23 +4,26 @@ from __future__ import annotations
 
 import asyncio
 
+from browser_agent.core.errors import SettingsError
+from browser_agent.hosts.examples import PURCHASE, ordered_one_kettle
+from browser_agent.settings import Settings
 from fixtures_site import FixtureSite
 
-from ...core.errors import SettingsError
-from ...settings import Settings
-from ..examples import PURCHASE, ordered_one_kettle
 from .terminal import data, say
 
 
 async def run_demo(settings: Settings, *, as_json: bool) -> int:
-    from ...session import make_agent, open_browser
-    from .running import run_and_show
+    from browser_agent.agent import make_agent
+    from browser_agent.models.factory import make_model
+    from browser_agent.operators.factory import open_operator
 
-    name = settings.make_model().name
+    from .run import run_and_show
+
+    name = make_model(settings).name
     task = PURCHASE.goal if settings.model else PURCHASE.steps
     with FixtureSite() as site:
         say((f"Buying a kettle at {site.url} with the model: {name}", "bold"))
-        async with open_browser(settings, site.url) as browser:
+        async with open_operator(settings, site.url) as browser:
             agent = make_agent(settings, browser)
             status = await run_and_show(agent, task, as_json=as_json, verify=lambda _: ordered_one_kettle(site))
         if status == 0 and not as_json:

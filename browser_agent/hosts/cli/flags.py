@@ -9,8 +9,8 @@ from typing import Annotated, Any
 
 import typer
 
-from ...core.errors import SettingsError
-from ...settings import Settings, flag, load_settings
+from browser_agent.core.errors import SettingsError
+from browser_agent.settings import Settings, flag, load_settings
 
 Command = Callable[..., None]
 

@@ -5,16 +5,16 @@ import secrets
 import threading
 import webbrowser
 
+from browser_agent.core.errors import SettingsError, missing_extra
+from browser_agent.settings import Settings
 from fixtures_site import FixtureSite
 
-from ...core.errors import SettingsError, missing_extra
-from ...settings import Settings
 from .terminal import data, say
 
 
 async def serve_mcp(settings: Settings, host: str, port: int | None, *, evaluate: bool) -> int:
     try:
-        from ..mcp import transports
+        from browser_agent.hosts.mcp import transports
     except ModuleNotFoundError:
         raise missing_extra("browser-agent mcp", "mcp") from None
 
@@ -32,23 +32,24 @@ async def serve_console(settings: Settings, port: int, *, open_page: bool) -> in
     try:
         import websockets  # noqa: F401 - uvicorn serves sockets with it
 
-        from ..console.app import Console
-        from ..console.desk import Desk
-        from ..guard import listen, serve
+        from browser_agent.hosts.console.app import Console
+        from browser_agent.hosts.console.state import ConsoleState
+        from browser_agent.hosts.local_server import listen, serve
+        from browser_agent.models.factory import make_model
     except ModuleNotFoundError:
         raise missing_extra("browser-agent ui", "ui") from None
 
-    settings.make_model()
+    make_model(settings)
     listener, token = listen("127.0.0.1", port), secrets.token_urlsafe(24)
     async with contextlib.AsyncExitStack() as stack:
         has_own_pages = settings.url or settings.cdp or settings.browserbase or settings.allow
         site_url = None if has_own_pages else stack.enter_context(FixtureSite()).url
-        desk = Desk(settings, settings.url or site_url)
-        stack.push_async_callback(desk.close)
-        desk.spawn(desk.film())
+        state = ConsoleState(settings, settings.url or site_url)
+        stack.push_async_callback(state.close)
+        state.spawn(state.film())
         data(link := f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}")
         say("Whoever has this link controls the browser. Ctrl-C ends the console.")
         if open_page:
             threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
-        await serve(Console(desk, site_url).app(token), listener)
+        await serve(Console(state, site_url).app(token), listener)
     return 0

@@ -13,9 +13,11 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from ...core.events import Acted, Decided, Event, Observed
-from ...core.results import Result
-from ...core.text import printable, shorten
+from browser_agent.core.addresses import public_part
+from browser_agent.core.events import Acted, Decided, Event, Observed
+from browser_agent.core.results import Result
+from browser_agent.core.text import counted, printable, shorten
+from browser_agent.settings import Settings
 
 NOT_FINISHED, WRONG_USAGE, INTERRUPTED, TERMINATED = 1, 2, 130, 143
 console = Console(stderr=True, highlight=False, soft_wrap=True)
@@ -64,7 +66,7 @@ def show_result(result: Result, *, as_json: bool) -> int:
         say((notice, "yellow"))
     for download in result.downloads:
         say(f"Downloaded {download.path}" if download.path else f"Download {download.name}: {download.note}")
-    figures = f"{len(result.steps)} step{'s' * (len(result.steps) != 1)}, {result.seconds:.1f} s"
+    figures = f"{counted(len(result.steps), 'step')}, {result.seconds:.1f} s"
     figures += f", {result.usage.tokens} tokens" if result.usage.tokens else ""
     figures += f", {result.replay}" if result.replay else ""
     if result.status == "finished":
@@ -117,3 +119,10 @@ def drive(work: Coroutine[Any, Any, int]) -> None:
     except (KeyboardInterrupt, asyncio.CancelledError):
         say(("Interrupted.", "yellow"))
     sys.exit(status)
+
+
+def announce_utio(settings: Settings) -> None:
+    if settings.utio:
+        say(
+            (f"UTIO is on: each task's text and your system's name are sent to {public_part(settings.utio)}.", "yellow")
+        )

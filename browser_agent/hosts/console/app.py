@@ -16,17 +16,18 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from ...core.errors import BrowserAgentError
-from ...replay.export import export
-from ...replay.recording import load
-from ...runs.record import read_record
-from ...runs.report import hash_source, render_report
-from ..doctor import examine
-from ..examples import EXAMPLES
-from ..guard import Guard
+from browser_agent.core.errors import BrowserAgentError
+from browser_agent.hosts.doctor import examine
+from browser_agent.hosts.examples import EXAMPLES
+from browser_agent.hosts.local_server import Guard
+from browser_agent.replay.export import export
+from browser_agent.replay.recording import load
+from browser_agent.runs.record import read_record
+from browser_agent.runs.report import hash_source, render_report
+
 from . import preferences
-from .desk import RECORDING, Desk
 from .history import folder_of, past_runs
+from .state import RECORDING, ConsoleState
 
 # The token is in the address, so that is never passed on or kept.
 _PRIVATE = {
@@ -38,8 +39,8 @@ _PRIVATE = {
 
 
 class Console:
-    def __init__(self, desk: Desk, site_url: str | None) -> None:
-        self._desk = desk
+    def __init__(self, state: ConsoleState, site_url: str | None) -> None:
+        self._state = state
         self._site_url = site_url
         self._checks: list[dict[str, Any]] = []
         self._checking = False
@@ -66,11 +67,11 @@ class Console:
         return HTMLResponse(html, headers={**_PRIVATE, "Content-Security-Policy": policy})
 
     def _shot(self, request: Request) -> Response:
-        shots = self._desk.shots[request.path_params["number"] :]
+        shots = self._state.shots[request.path_params["number"] :]
         return Response(shots[0], media_type="image/jpeg", headers=_PRIVATE) if shots else Response(status_code=404)
 
     def _from_run(self, request: Request) -> Response:
-        folder, what = folder_of(self._desk.settings.output, request.path_params["run"]), request.path_params["what"]
+        folder, what = folder_of(self._state.settings.output, request.path_params["run"]), request.path_params["what"]
         if folder and what == "report":
             return HTMLResponse(render_report(read_record(folder)), headers=_PRIVATE)
         if not (folder and what in ("recording", "test") and (recording := load(folder / RECORDING))):
@@ -85,7 +86,7 @@ class Console:
 
     async def _socket(self, socket: WebSocket) -> None:
         await socket.accept()
-        self._desk.viewers.add(news := asyncio.Event())
+        self._state.viewers.add(news := asyncio.Event())
         news.set()
         sending = asyncio.create_task(self._keep_current(socket, news))
         try:
@@ -93,27 +94,29 @@ class Console:
                 while True:
                     await self._obey(await socket.receive_json())
         finally:
-            self._desk.viewers.discard(news)
+            self._state.viewers.discard(news)
             sending.cancel()
 
     async def _keep_current(self, socket: WebSocket, news: asyncio.Event) -> None:
         """Sends how things stand now, so a slow viewer only skips frames."""
-        desk, lines, sent, frame, listed = self._desk, None, 0, b"", -1
+        state, lines, sent, frame, listed = self._state, None, 0, b"", -1
         with contextlib.suppress(WebSocketDisconnect, RuntimeError):
             while await news.wait():
                 news.clear()
-                message = self._state()
-                if lines is not desk.lines:
-                    lines, sent, message["reset"] = desk.lines, 0, True
+                message = self._snapshot()
+                if lines is not state.lines:
+                    lines, sent, message["reset"] = state.lines, 0, True
                 message["lines"], sent = lines[sent:], len(lines)
-                if listed != (listed := desk.runs_ended):
-                    message["runs"] = await asyncio.to_thread(past_runs, desk.settings.output)
+                if listed != state.runs_ended:
+                    listed = state.runs_ended
+                    message["runs"] = await asyncio.to_thread(past_runs, state.settings.output)
                 await socket.send_json(message)
-                if frame is not (frame := desk.frame):
+                if frame is not state.frame:
+                    frame = state.frame
                     await socket.send_bytes(frame)
 
-    def _state(self) -> dict[str, Any]:
-        desk, settings = self._desk, self._desk.settings
+    def _snapshot(self) -> dict[str, Any]:
+        state, settings = self._state, self._state.settings
         examples = [
             {
                 "title": each.title,
@@ -123,7 +126,7 @@ class Console:
             for each in (EXAMPLES if self._site_url else ())
         ]
         return {
-            **{name: getattr(desk, name) for name in ("mode", "running", "address", "problem", "question")},
+            **{name: getattr(state, name) for name in ("mode", "running", "address", "problem", "question")},
             "examples": examples,
             "settings": preferences.shown(settings),
             "checks": self._checks,
@@ -131,35 +134,35 @@ class Console:
         }
 
     async def _obey(self, order: Any) -> None:
-        desk = self._desk
-        desk.problem = ""
+        state = self._state
+        state.problem = ""
         try:
             match order:
                 case {"do": "run", "task": str(task), "url": str(url), "confirm": bool(confirm)}:
-                    desk.start(task, url, confirm=confirm)
+                    state.start(task, url, confirm=confirm)
                 case {"do": "pause" | "resume" | "stop" as name}:
-                    getattr(desk, name)()
+                    getattr(state, name)()
                 case {"do": "take_over" | "hand_back" as name}:
-                    await getattr(desk, name)()
+                    await getattr(state, name)()
                 case {"do": "input", "event": dict(event)}:
-                    await desk.use_hands(event)
+                    await state.pass_on_input(event)
                 case {"do": "answer", "text": str() | None as text}:
-                    desk.answer(text)
+                    state.answer(text)
                 case {"do": "save", "form": dict(form)}:
-                    desk.use_settings(preferences.edited(desk.settings, form))
+                    state.use_settings(preferences.edited(state.settings, form))
                 case {"do": "import", "text": str(text)}:
-                    desk.use_settings(await asyncio.to_thread(preferences.imported, desk.settings, text))
+                    state.use_settings(await asyncio.to_thread(preferences.imported, state.settings, text))
                 case {"do": "check"} if not self._checking:
                     self._checks, self._checking = [], True
-                    desk.spawn(self._check())
+                    state.spawn(self._check())
         except BrowserAgentError as error:
-            desk.problem = str(error)
-        desk.changed()
+            state.problem = str(error)
+        state.changed()
 
     async def _check(self) -> None:
         try:
-            async for check in examine(self._desk.settings.model_copy(update={"profile": None})):
+            async for check in examine(self._state.settings.model_copy(update={"profile": None})):
                 self._checks.append(dataclasses.asdict(check))
-                self._desk.changed()
+                self._state.changed()
         finally:
             self._checking = False

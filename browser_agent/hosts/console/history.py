@@ -6,9 +6,10 @@ import contextlib
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import SettingsError
-from ...runs.record import read_record, run_folders
-from .desk import RECORDING
+from browser_agent.core.errors import SettingsError
+from browser_agent.runs.record import read_record, run_folders
+
+from .state import RECORDING
 
 MOST_RUNS = 30
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...core.addresses import origin_of
-from ...presets import is_remote, load_preset, parse_preset
-from ...settings import Settings, load_settings
+from browser_agent.core.addresses import origin_of
+from browser_agent.models.factory import make_vision_model
+from browser_agent.settings import Settings, load_settings
+from browser_agent.settings.presets import is_remote, load_preset, parse_preset
 
 
 def shown(settings: Settings) -> dict[str, Any]:
-    endpoint = settings.make_vision_model().endpoint if settings.model else None
+    endpoint = make_vision_model(settings).endpoint if settings.model else None
     return {
         "model": settings.model or "",
         "base_url": endpoint.address if endpoint else "",

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 import jsonschema
 from pydantic import AfterValidator, WithJsonSchema
 
-from ...core.errors import SettingsError
+from browser_agent.core.errors import SettingsError
 
 
 def checked_type(schema: dict[str, Any]) -> Any:
-    if '"$ref"' in repr(schema).replace("'", '"'):  # one could name an address to fetch
+    if '"$ref"' in repr(schema).replace("'", '"'):  # a $ref could make the validator fetch an address
         raise SettingsError("Write the schema out in full, without $ref.")
     try:
         jsonschema.Draft202012Validator.check_schema(schema)

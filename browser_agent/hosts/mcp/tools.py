@@ -14,24 +14,25 @@ from typing import Annotated, Any, Literal, TypeVar
 from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from ...browser.capture import encode
-from ...core import actions
-from ...core.errors import ActionFailed, RunFailed, ScreenshotError, SettingsError
-from ...core.events import Acted, Event
-from ...core.keys import split_keys
-from ...core.results import Screenshot
-from ...core.targets import Point
-from ...core.text import quote
-from ...models.briefing import as_data, page_text
-from ...web.readable import PAGE_CHARACTERS, Readable, page_of
-from ...web.searching import Engine, search
-from .schemas import checked_type
-from .visit import Visit
+from browser_agent.core import actions
+from browser_agent.core.errors import ActionFailed, RunFailed, ScreenshotError, SettingsError
+from browser_agent.core.events import Acted, Event
+from browser_agent.core.keys import split_keys
+from browser_agent.core.results import Screenshot
+from browser_agent.core.targets import Point
+from browser_agent.core.text import quote
+from browser_agent.models.briefing import as_data, page_text
+from browser_agent.operators.browser.page.markdown import PAGE_CHARACTERS, Readable, page_of
+from browser_agent.operators.browser.page.screenshots import encode
+from browser_agent.web_search.search import Engine, search
 
-Answer = str | Sequence[str | Screenshot]
+from .client_browser import ClientBrowser
+from .schemas import checked_type
+
+ToolOutput = str | Sequence[str | Screenshot]
 Effects = Literal["reads", "moves", "changes"]
 """Only looks; changes the view but no data; may change or delete data."""
-F = TypeVar("F", bound=Callable[..., Awaitable[Answer]])
+F = TypeVar("F", bound=Callable[..., Awaitable[ToolOutput]])
 Index = Annotated[int | None, Field(description="The number from browser_get_clickable_elements.")]
 Selector = Annotated[str | None, Field(description="A CSS selector that fits one visible element.")]
 PageNumber = Annotated[int, Field(ge=1, description=f"A long answer comes in pages of {PAGE_CHARACTERS} characters.")]
@@ -41,7 +42,7 @@ _FULL_PAGE_SCREENS = 8
 
 @dataclass(frozen=True)
 class Tool:
-    run: Callable[..., Awaitable[Answer]]
+    run: Callable[..., Awaitable[ToolOutput]]
     arguments: type[BaseModel]
     effects: Effects
     needs_browser: bool
@@ -66,72 +67,74 @@ def tool(effects: Effects, *, needs_browser: bool = True) -> Callable[[F], F]:
 
 
 @tool("moves")
-async def browser_navigate(visit: Visit, url: str) -> Answer:
+async def browser_navigate(client: ClientBrowser, url: str) -> ToolOutput:
     """Open an http or https address."""
-    return await visit.act(actions.Navigate(url=url))
+    return await client.act(actions.Navigate(url=url))
 
 
 @tool("moves")
-async def browser_go_back(visit: Visit) -> Answer:
+async def browser_go_back(client: ClientBrowser) -> ToolOutput:
     """Go to the previous page."""
-    return await visit.act(actions.Back())
+    return await client.act(actions.Back())
 
 
 @tool("moves")
-async def browser_go_forward(visit: Visit) -> Answer:
+async def browser_go_forward(client: ClientBrowser) -> ToolOutput:
     """Go to the next page."""
-    return await visit.act(actions.Forward())
+    return await client.act(actions.Forward())
 
 
 @tool("reads")
-async def browser_get_clickable_elements(visit: Visit) -> Answer:
+async def browser_get_clickable_elements(client: ClientBrowser) -> ToolOutput:
     """Number and list the controls in view. Scroll for others. Numbers hold until the next listing or capture."""
-    seen = await visit.look(marks=True)
+    seen = await client.look(marks=True)
     return "\n".join([page_text(seen, share=4), *(note for note in seen.notes if not note.startswith("Tabs:"))])
 
 
 @tool("changes")
-async def browser_click(visit: Visit, index: Index = None, selector: Selector = None) -> Answer:
+async def browser_click(client: ClientBrowser, index: Index = None, selector: Selector = None) -> ToolOutput:
     """Click an element. Refused if it has changed since it was listed."""
-    return await visit.act(actions.Click(at=await visit.target(index, selector)))
+    return await client.act(actions.Click(at=await client.target(index, selector)))
 
 
 @tool("moves")
-async def browser_hover(visit: Visit, index: Index = None, selector: Selector = None) -> Answer:
+async def browser_hover(client: ClientBrowser, index: Index = None, selector: Selector = None) -> ToolOutput:
     """Rest the pointer on an element."""
-    return await visit.act(actions.Hover(at=await visit.target(index, selector)))
+    return await client.act(actions.Hover(at=await client.target(index, selector)))
 
 
 @tool("changes")
-async def browser_select(visit: Visit, value: str, index: Index = None, selector: Selector = None) -> Answer:
+async def browser_select(
+    client: ClientBrowser, value: str, index: Index = None, selector: Selector = None
+) -> ToolOutput:
     """Choose an option of a select by its text or its value."""
-    return await visit.act(actions.Select(at=await visit.target(index, selector), option=value))
+    return await client.act(actions.Select(at=await client.target(index, selector), option=value))
 
 
 @tool("changes")
 async def browser_form_input_fill(
-    visit: Visit, value: str, index: Index = None, selector: Selector = None, clear: bool = False
-) -> Answer:
+    client: ClientBrowser, value: str, index: Index = None, selector: Selector = None, clear: bool = False
+) -> ToolOutput:
     """Type into a field, after its text unless `clear`. {{NAME}} types a secret that the user declared."""
-    return await visit.act(actions.Type(at=await visit.target(index, selector), text=value, replace=clear))
+    return await client.act(actions.Type(at=await client.target(index, selector), text=value, replace=clear))
 
 
 @tool("changes")
-async def browser_press_key(visit: Visit, key: Annotated[str, Field(min_length=1)]) -> Answer:
+async def browser_press_key(client: ClientBrowser, key: Annotated[str, Field(min_length=1)]) -> ToolOutput:
     """Press a key or a combination, such as Enter or Control+A."""
-    return await visit.act(actions.Hotkey(keys=split_keys(key) or (" ",)))
+    return await client.act(actions.Hotkey(keys=split_keys(key) or (" ",)))
 
 
 @tool("moves")
-async def browser_scroll(visit: Visit, amount: int | None = None) -> Answer:
+async def browser_scroll(client: ClientBrowser, amount: int | None = None) -> ToolOutput:
     """Scroll by pixels; negative is up. With no amount, scroll to the bottom."""
     pixels = 10**6 if amount is None else max(1, abs(amount))
-    return await visit.act(actions.Scroll(direction="up" if (amount or 0) < 0 else "down", pixels=pixels))
+    return await client.act(actions.Scroll(direction="up" if (amount or 0) < 0 else "down", pixels=pixels))
 
 
 @tool("reads")
 async def browser_screenshot(
-    visit: Visit,
+    client: ClientBrowser,
     name: str = "screenshot",
     index: Index = None,
     selector: Selector = None,
@@ -139,17 +142,16 @@ async def browser_screenshot(
     height: Annotated[int | None, Field(ge=1)] = None,
     fullPage: bool = False,
     highlight: Annotated[bool, Field(description="Outline the controls, and number them anew.")] = False,
-) -> Answer:
+) -> ToolOutput:
     """A picture of the view, of one element, or of the whole page as up to 8 pictures."""
     if index is not None or selector:
-        shots = [await visit.browser.picture_of(await visit.target(index, selector))]
+        shots = [await client.browser.inspector.picture_of(await client.target(index, selector))]
     elif fullPage:
-        shots = await visit.browser.survey(_FULL_PAGE_SCREENS)
+        shots = await client.browser.survey(_FULL_PAGE_SCREENS)
     else:
-        blocked = highlight or visit.browser.stage.tabs.current.dialog
-        if (
-            shot := (await visit.look(marks=highlight)).screenshot if blocked else await visit.browser.picture()
-        ) is None:
+        blocked = highlight or client.browser.inspector.has_dialog
+        shot = (await client.look(marks=highlight)).screenshot if blocked else await client.browser.picture()
+        if shot is None:
             raise ScreenshotError("No screenshot could be taken just now.")
         shots = [shot]
     shots = [_fitted(shot, width, height) for shot in shots]
@@ -157,135 +159,134 @@ async def browser_screenshot(
 
 
 @tool("reads")
-async def browser_get_text(visit: Visit, page: PageNumber = 1) -> Answer:
+async def browser_get_text(client: ClientBrowser, page: PageNumber = 1) -> ToolOutput:
     """All the text of the page."""
-    return _paged(page_of("", "", [visit.redactor.for_model(await visit.browser.text())], page, PAGE_CHARACTERS))
+    return _paged(page_of("", "", [client.redactor.for_model(await client.browser.text())], page, PAGE_CHARACTERS))
 
 
 @tool("reads")
-async def browser_get_markdown(visit: Visit, page: PageNumber = 1) -> Answer:
+async def browser_get_markdown(client: ClientBrowser, page: PageNumber = 1) -> ToolOutput:
     """The page's main content as Markdown, with links and tables."""
-    return _paged(await visit.browser.markdown(page))
+    return _paged(await client.browser.markdown(page))
 
 
 @tool("reads")
-async def browser_read_links(visit: Visit, page: PageNumber = 1) -> Answer:
+async def browser_read_links(client: ClientBrowser, page: PageNumber = 1) -> ToolOutput:
     """The page's links, as one JSON object a line."""
-    links = visit.redactor.for_model(await visit.browser.links())
+    links = client.redactor.for_model(await client.browser.inspector.links())
     lines = "\n".join(json.dumps({"text": text, "href": url}, ensure_ascii=False) for text, url in links)
     return _paged(page_of("", "", [lines], page, PAGE_CHARACTERS))
 
 
 @tool("reads")
-async def browser_get_download_list(visit: Visit) -> Answer:
+async def browser_get_download_list(client: ClientBrowser) -> ToolOutput:
     """The files downloaded so far."""
-    visit.downloads += await visit.browser.stage.downloads.collect(patient=True)
+    client.downloads += await client.browser.inspector.collect_downloads()
     return (
-        "\n".join(f"{each.name}: {each.path or each.note}" for each in visit.downloads)
+        "\n".join(f"{each.name}: {each.path or each.note}" for each in client.downloads)
         or "Nothing has been downloaded."
     )
 
 
 @tool("moves")
-async def browser_new_tab(visit: Visit, url: str) -> Answer:
+async def browser_new_tab(client: ClientBrowser, url: str) -> ToolOutput:
     """Open an address in a new tab."""
-    return await visit.act(actions.NewTab(url=url))
+    return await client.act(actions.NewTab(url=url))
 
 
 @tool("reads")
-async def browser_tab_list(visit: Visit) -> Answer:
+async def browser_tab_list(client: ClientBrowser) -> ToolOutput:
     """The tabs, counted from 0."""
-    tabs = visit.browser.stage.tabs
-    addresses = visit.redactor.for_model([tab.page.url for tab in tabs.open])
-    return "\n".join(
-        f"[{at}] {quote(url, 300)}{' (shown)' * (tabs.open[at] is tabs.current)}" for at, url in enumerate(addresses)
-    )
+    tabs = client.redactor.for_model(client.browser.inspector.tabs)
+    return "\n".join(f"[{at}] {quote(url, 300)}{' (shown)' if shown else ''}" for at, (url, shown) in enumerate(tabs))
 
 
 @tool("moves")
-async def browser_switch_tab(visit: Visit, index: Annotated[int, Field(ge=0)]) -> Answer:
+async def browser_switch_tab(client: ClientBrowser, index: Annotated[int, Field(ge=0)]) -> ToolOutput:
     """Show the tab with that index in browser_tab_list."""
-    if index >= len(visit.browser.stage.tabs.open):
+    if index >= len(client.browser.inspector.tabs):
         raise ActionFailed(f"There is no tab {index}.")
-    await visit.act(actions.SwitchTab(number=index + 1))
-    return await browser_tab_list(visit)
+    await client.act(actions.SwitchTab(number=index + 1))
+    return await browser_tab_list(client)
 
 
 @tool("changes")
-async def browser_close_tab(visit: Visit) -> Answer:
+async def browser_close_tab(client: ClientBrowser) -> ToolOutput:
     """Close the tab that is shown."""
-    return await visit.act(actions.CloseTab())
+    return await client.act(actions.CloseTab())
 
 
 @tool("changes", needs_browser=False)
-async def browser_close(visit: Visit) -> Answer:
+async def browser_close(client: ClientBrowser) -> ToolOutput:
     """Close the browser. The next call starts a fresh one."""
-    await visit.close_browser()
+    await client.close_browser()
     return "Closed."
 
 
 @tool("reads")
-async def browser_vision_screen_capture(visit: Visit) -> Answer:
+async def browser_vision_screen_capture(client: ClientBrowser) -> ToolOutput:
     """A picture of the view, for browser_vision_screen_click."""
-    shot = (await visit.look(marks=False)).screenshot
+    shot = (await client.look(marks=False)).screenshot
     assert shot
     return [f"{shot.width}x{shot.height} pixels", shot]
 
 
 @tool("changes")
 async def browser_vision_screen_click(
-    visit: Visit,
+    client: ClientBrowser,
     x: float,
     y: float,
     factors: Annotated[
         tuple[float, float] | None, Field(description="The range of x and y if not pixels, such as [1000, 1000].")
     ] = None,
-) -> Answer:
+) -> ToolOutput:
     """Click a point of the last capture. Refused if the page has changed there since."""
-    if visit.capture is None:
+    if client.capture is None:
         raise ActionFailed("Call browser_vision_screen_capture first.")
-    width, height = factors or (visit.capture.width, visit.capture.height)
+    width, height = factors or (client.capture.width, client.capture.height)
     if not (0 <= x <= width > 0 and 0 <= y <= height > 0):
         raise ActionFailed(f"({x:g}, {y:g}) is outside the picture, which runs to ({width:g}, {height:g}).")
-    return await visit.act(actions.Click(at=Point(x=x / width, y=y / height)))
+    return await client.act(actions.Click(at=Point(x=x / width, y=y / height)))
 
 
 @tool("changes")
-async def browser_evaluate(visit: Visit, script: str) -> Answer:
+async def browser_evaluate(client: ClientBrowser, script: str) -> ToolOutput:
     """Run a JavaScript function in the page, such as () => document.title, and return its value."""
-    value = json.dumps(await visit.browser.evaluate(script), ensure_ascii=False, default=str)
-    return as_data(visit.redactor.for_model(value)[:PAGE_CHARACTERS])
+    value = json.dumps(await client.browser.inspector.evaluate(script), ensure_ascii=False, default=str)
+    return as_data(client.redactor.for_model(value)[:PAGE_CHARACTERS])
 
 
 @tool("changes")
-async def browser_answer_dialog(visit: Visit, accept: bool, text: str | None = None) -> Answer:
+async def browser_answer_dialog(client: ClientBrowser, accept: bool, text: str | None = None) -> ToolOutput:
     """Accept or dismiss the open alert, confirm or prompt. `text` answers a prompt."""
-    return await visit.act(actions.AnswerDialog(accept=accept, text=text))
+    return await client.act(actions.AnswerDialog(accept=accept, text=text))
 
 
 @tool("changes")
-async def browser_upload_file(visit: Visit, file: str, index: Index = None, selector: Selector = None) -> Answer:
+async def browser_upload_file(
+    client: ClientBrowser, file: str, index: Index = None, selector: Selector = None
+) -> ToolOutput:
     """Upload one of the files that the user permitted, by name, through an element or the chooser that is open."""
-    at = await visit.target(index, selector) if index is not None or selector else None
-    return await visit.act(actions.Upload(files=(file,), at=at))
+    at = await client.target(index, selector) if index is not None or selector else None
+    return await client.act(actions.Upload(files=(file,), at=at))
 
 
 @tool("changes")
-async def browser_run_task(visit: Visit, task: str) -> Answer:
+async def browser_run_task(client: ClientBrowser, task: str) -> ToolOutput:
     """Have the agent carry out a whole task, given in words, from the current page."""
 
     async def progress(event: Event) -> None:
         if isinstance(event, Acted):
             await report_progress.get()(next(done), None, event.outcome.line(event.action))
 
-    done, visit.marks, visit.capture = itertools.count(1), (), None
+    done, client.marks, client.capture = itertools.count(1), (), None
     try:
-        result = await visit.agent.run(task, on_event=progress)
+        result = await client.agent.run(task, on_event=progress)
     except RunFailed as failure:
         result = failure.result
     finally:
-        await visit.gate.open()
-    visit.downloads += result.downloads
+        await client.gate.open()
+    client.downloads += result.downloads
     steps = [line for step in result.steps for line in step.lines()][-10:]
     if result.status != "finished":
         raise ActionFailed("\n".join([f"Not finished ({result.status}): {result.reason}", *steps]))
@@ -294,30 +295,30 @@ async def browser_run_task(visit: Visit, task: str) -> Answer:
 
 @tool("reads")
 async def browser_extract(
-    visit: Visit,
+    client: ClientBrowser,
     question: str,
     json_schema: Annotated[dict[str, Any] | None, Field(description="The answer's shape. Default: text.")] = None,
-) -> Answer:
+) -> ToolOutput:
     """Have the vision model answer a question about the whole page, as JSON."""
     try:
-        answer = await visit.agent.extract(question, checked_type(json_schema) if json_schema else str)
+        answer = await client.agent.extract(question, checked_type(json_schema) if json_schema else str)
     finally:
-        await visit.gate.open()
+        await client.gate.open()
     return json.dumps(answer, ensure_ascii=False)
 
 
 @tool("reads", needs_browser=False)
 async def web_search(
-    visit: Visit,
+    client: ClientBrowser,
     query: str,
     engine: Engine | None = None,
     count: Annotated[int, Field(ge=1, le=20)] = 5,
     content: Annotated[bool, Field(description="Also read the start of each page.")] = False,
-) -> Answer:
+) -> ToolOutput:
     """Search the web. Gives each result's title, address and snippet."""
-    settings = visit.settings
+    settings = client.settings
     engine = engine or settings.search_engine or "duckduckgo"
-    if settings.allow and engine != settings.search_engine:  # a query is a way out of the allow-list
+    if settings.allow and engine != settings.search_engine:  # a query could carry data to another host
         raise SettingsError("With --allow, only the engine that --search-engine names can be used.")
     results = await search(
         query,
@@ -334,7 +335,8 @@ async def web_search(
 
 
 def _paged(readable: Readable) -> str:
-    return as_data(readable.text) + f"\nPage {readable.page} of {readable.pages}." * (readable.pages > 1)
+    numbering = f"\nPage {readable.page} of {readable.pages}." if readable.pages > 1 else ""
+    return as_data(readable.text) + numbering
 
 
 def _fitted(shot: Screenshot, width: int | None, height: int | None) -> Screenshot:

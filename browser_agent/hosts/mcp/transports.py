@@ -14,11 +14,13 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, PlainTextResponse
 from starlette.types import Receive, Scope, Send
 
-from ...core.errors import SettingsError
-from ...settings import Settings
-from ..guard import Guard, is_loopback, listen, serve
+from browser_agent.core.errors import SettingsError
+from browser_agent.hosts.local_server import Guard, is_loopback, listen, serve
+from browser_agent.models.factory import make_model
+from browser_agent.settings import Settings
+
+from .client_browser import ClientBrowser, pinned_secrets
 from .server import Context, make_server
-from .visit import Visit, pinned_secrets
 
 MOST_CLIENTS = 32
 IDLE_SECONDS = 1800
@@ -28,14 +30,14 @@ _SESSION = "mcp-session-id"
 
 def check(settings: Settings, *, evaluate: bool) -> None:
     """What would fail at the first call fails at the start, where a person can read it."""
-    settings.make_model()
+    make_model(settings)
     if pinned_secrets(settings) and evaluate:
         raise SettingsError("A script could read a secret from its field and disguise it. Drop --evaluate or --secret.")
 
 
 async def serve_stdio(settings: Settings, *, evaluate: bool) -> None:
-    visit = Visit(settings, own_context=False)
-    server = make_server(settings, lambda _: visit, evaluate=evaluate)
+    client = ClientBrowser(settings, own_context=False)
+    server = make_server(settings, lambda _: client, evaluate=evaluate)
 
     async def speak() -> None:
         async with stdio_server() as (reading, writing):
@@ -45,21 +47,21 @@ async def serve_stdio(settings: Settings, *, evaluate: bool) -> None:
     try:
         await asyncio.shield(speaking)
     finally:
-        await visit.close()
+        await client.close()
         if not speaking.done():  # a signal came, and nothing can interrupt the SDK's read of stdin
             sys.stderr.flush()
             os._exit(130)
 
 
 class Clients:
-    """An ASGI app that keeps a visit for each HTTP session."""
+    """An ASGI app that keeps a browser for each HTTP session."""
 
     def __init__(self, settings: Settings, *, evaluate: bool) -> None:
         self.manager = StreamableHTTPSessionManager(
-            make_server(settings, self._visit_of, evaluate=evaluate), session_idle_timeout=IDLE_SECONDS
+            make_server(settings, self._client_of, evaluate=evaluate), session_idle_timeout=IDLE_SECONDS
         )
         self._settings = settings
-        self._visits: dict[str, Visit] = {}
+        self._clients: dict[str, ClientBrowser] = {}
         self._streams: Counter[str] = Counter()
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._closing: set[asyncio.Task[None]] = set()
@@ -77,12 +79,12 @@ class Clients:
             await self._handle(session, scope, receive, send)
 
     async def close(self) -> None:
-        for session in list(self._visits):
+        for session in list(self._clients):
             self._dismiss(session)
         await asyncio.gather(*self._closing)
 
     async def _handle(self, session: str, scope: Scope, receive: Receive, send: Send) -> None:
-        listens = Counter([session] * (scope["method"] == "GET"))
+        listens = Counter([session] if scope["method"] == "GET" else [])
         self._streams += listens
         self._expire(session, None)
         try:
@@ -91,7 +93,7 @@ class Clients:
             self._streams -= listens
             if scope["method"] == "DELETE":
                 self._dismiss(session)
-            elif session in self._visits and not self._streams[session] and (listens or session not in self._timers):
+            elif session in self._clients and not self._streams[session] and (listens or session not in self._timers):
                 # A client that is killed says nothing, but the stream that it was listening on ends.
                 self._expire(session, RECONNECT_SECONDS if listens else IDLE_SECONDS)
 
@@ -101,18 +103,18 @@ class Clients:
         if seconds:
             self._timers[session] = asyncio.get_running_loop().call_later(seconds, self._dismiss, session)
 
-    def _visit_of(self, context: Context) -> Visit:
+    def _client_of(self, context: Context) -> ClientBrowser:
         session = context.request.headers.get(_SESSION) if context.request else None
-        if not session or (session not in self._visits and len(self._visits) >= MOST_CLIENTS):
+        if not session or (session not in self._clients and len(self._clients) >= MOST_CLIENTS):
             raise ValueError(f"This server needs a session, and serves {MOST_CLIENTS} at most.")
-        if session not in self._visits:
-            self._visits[session] = Visit(self._settings, own_context=True)
-        return self._visits[session]
+        if session not in self._clients:
+            self._clients[session] = ClientBrowser(self._settings, own_context=True)
+        return self._clients[session]
 
     def _dismiss(self, session: str) -> None:
         self._expire(session, None)
-        if visit := self._visits.pop(session, None):
-            self._closing.add(task := asyncio.create_task(visit.close()))
+        if client := self._clients.pop(session, None):
+            self._closing.add(task := asyncio.create_task(client.close()))
             task.add_done_callback(self._closing.discard)
 
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
-from ...core.errors import SettingsError
-from ...core.text import did_you_mean
-from ..family import Family
+from browser_agent.core.errors import SettingsError
+from browser_agent.core.text import did_you_mean
+
 from . import claude, doubao, gemini, general, glm, gpt, openai_computer, qwen, ui_tars
+from .family import Family
 
 # The first match wins: Doubao's "1.5" counts in thousandths, the open UI-TARS 1.5 in pixels.
 _FAMILIES = [

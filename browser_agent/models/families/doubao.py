@@ -1,7 +1,8 @@
 """Doubao and Seed: UI-TARS's calls, with point tags, in thousandths."""
 
-from ...core import actions
-from ..family import Family
+from browser_agent.core import actions
+
+from .family import Family
 from .ui_tars import parse, prompt_with, signatures
 
 _CALLS = signatures(

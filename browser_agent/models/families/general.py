@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ...core.actions import BY_KIND, Action, BaseAction, Terminal
-from ...core.keys import split_keys
-from ...core.targets import Place
-from ...core.text import quote
-from ..family import Family, Picture, Prompting
-from ..replies import UnusableReply, build, json_in
+from browser_agent.core.actions import BY_KIND, Action, BaseAction, Terminal
+from browser_agent.core.keys import split_keys
+from browser_agent.core.targets import Place
+from browser_agent.core.text import quote
+
+from .family import Family, Picture, Prompting
+from .replies import UnusableReply, build, json_in
 
 _PLACES = {"at": "", "to": "to_"}
 _HINTS = {
@@ -41,9 +42,9 @@ def prompt(prompting: Prompting) -> str:
     )
     unit = "pixels" if prompting.coordinates.startswith("pixels") else "thousandths (0 to 1000) of the width and height"
     listing = "\n".join(offered)
-    return f"""You carry out a task in a web browser. Each turn you get what your last actions did, a screenshot of \
-the visible part of the page with its controls outlined and numbered, and a list of those marks. Marks are numbered \
-anew each turn. Scroll to reach what is not visible.
+    return f"""You carry out a task in {prompting.device}. Each turn you get what your last actions did, a \
+screenshot of the visible part of the page with its controls outlined and numbered, and a list of those marks. Marks \
+are numbered anew each turn. Scroll to reach what is not visible.
 
 Answer with one JSON object and nothing else:
 {{"thought": "what you see and will do, briefly, in {prompting.thought_language}", \

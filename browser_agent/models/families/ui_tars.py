@@ -6,10 +6,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...core import actions
-from ..call_actions import to_action
-from ..calls import parse_calls
-from ..family import Family, Picture, Prompting
+from browser_agent.core import actions
+
+from .call_actions import to_action
+from .calls import parse_calls
+from .family import Family, Picture, Prompting
 
 
 def signatures(start: str, end: str, at: str) -> dict[type[actions.BaseAction], str]:
@@ -32,8 +33,8 @@ def signatures(start: str, end: str, at: str) -> dict[type[actions.BaseAction], 
 
 def prompt_with(calls: dict[type[actions.BaseAction], str], prompting: Prompting) -> str:
     listing = "\n".join(call for action, call in calls.items() if action in prompting.actions)
-    return f"""You are a GUI agent working in a web browser. You get a task, your earlier actions and screenshots. \
-Decide the next action that brings the task closer to done.
+    return f"""You are a GUI agent working in {prompting.device}. You get a task, your earlier actions and \
+screenshots. Decide the next action that brings the task closer to done.
 
 ## Output Format
 ```

@@ -8,11 +8,12 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ...core.errors import TargetError
-from ...core.placeholders import fill
-from ...core.protocols import PageReader
-from ...core.targets import Element
-from ...core.text import fold, mentions
+from browser_agent.core.capabilities import PageReader
+from browser_agent.core.errors import TargetError
+from browser_agent.core.placeholders import fill
+from browser_agent.core.targets import Element
+from browser_agent.core.text import fold, mentions
+
 from .grammar import Words, reads_as_steps
 from .phrases import Reading, Where, readings
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from ...core.errors import ActionFailed
-from ...core.keys import MODIFIERS, key_names, split_keys
+from browser_agent.core.errors import ActionFailed
+from browser_agent.core.keys import MODIFIERS, key_names, split_keys
 
 # Quoted text is lifted out before anything is matched, so that it is never read as grammar.
 OPEN, CLOSE = "\ue000", "\ue001"
@@ -114,7 +114,7 @@ class Words:
 
 
 @dataclass(frozen=True)
-class Step:
+class Instruction:
     verb: str
     source: Words
     target: Words | None = None
@@ -138,7 +138,7 @@ def lift_quotes(text: str) -> Words:
     return Words(shape, tuple(quotations))
 
 
-def parse(task: str) -> list[Step]:
+def parse(task: str) -> list[Instruction]:
     """All of the task, or `NotSteps`."""
     whole = lift_quotes(task)
     clauses = (_LEAD_IN.sub("", " ".join(clause.split())).rstrip(".,。 ") for clause in _SEPARATOR.split(whole.shape))
@@ -162,12 +162,14 @@ def _spelled_out(clause: str) -> list[str]:
     return [clause]
 
 
-def _step(clause: Words) -> Step:
+def _step(clause: Words) -> Instruction:
     for verb, pattern in _PATTERNS if len(clause.shape) < 2000 else ():
         if found := re.fullmatch(pattern, clause.shape, re.IGNORECASE):
             groups = found.groupdict()
             target, words = (clause.part(groups[name]) if groups.get(name) else None for name in ("target", "text"))
-            step = Step(verb, clause, target, words, int(groups.get("times") or 1), (groups.get("side") or "").lower())
+            step = Instruction(
+                verb, clause, target, words, int(groups.get("times") or 1), (groups.get("side") or "").lower()
+            )
             if verb in ("type", "set") and words and not words.is_quoted and _DESCRIPTION.match(words.shape):
                 break  # "type the total" says what to work out, not what to type
             if verb != "press" or _are_keys(step):
@@ -175,7 +177,7 @@ def _step(clause: Words) -> Step:
     raise NotSteps(str(clause))
 
 
-def _are_keys(step: Step) -> bool:
+def _are_keys(step: Instruction) -> bool:
     """ "Press Enter" means the key, and "press Next" a button."""
     try:
         keys = key_names(split_keys(step.text))

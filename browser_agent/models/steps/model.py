@@ -9,20 +9,21 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from dataclasses import replace
 from typing import Any
 
-from ...core import actions
-from ...core.actions import BY_KIND, Action
-from ...core.addresses import web_address
-from ...core.errors import EndRun, SettingsError, TargetError
-from ...core.keys import split_keys
-from ...core.placeholders import fill
-from ...core.protocols import Brief
-from ...core.results import Decision, Dialog
-from ...core.targets import Element
-from ...core.text import fold, mentions, quote
-from ..scripted import Program
-from ..waiting import await_text
+from browser_agent.core import actions
+from browser_agent.core.actions import BY_KIND, Action
+from browser_agent.core.addresses import web_address
+from browser_agent.core.errors import EndRun, SettingsError, TargetError
+from browser_agent.core.keys import split_keys
+from browser_agent.core.placeholders import fill
+from browser_agent.core.protocols import Brief
+from browser_agent.core.results import Decision, Dialog
+from browser_agent.core.targets import Element
+from browser_agent.core.text import fold, mentions, quote
+from browser_agent.models.scripted import Program
+
 from .finder import ANYTHING, CLICKABLE, TICKABLE, TYPEABLE, Ambiguous, Finder, Need
-from .grammar import NotSteps, Step, Words, lift_quotes, parse
+from .grammar import Instruction, NotSteps, Words, lift_quotes, parse
+from .waiting import await_text
 
 WAIT_SECONDS = 10.0
 HOW_TO_SET_A_MODEL = (
@@ -45,7 +46,7 @@ class StepModel:
         return Following(self.steps(brief.task), brief)
 
     @staticmethod
-    def steps(task: str) -> list[Step]:
+    def steps(task: str) -> list[Instruction]:
         try:
             return parse(task)
         except NotSteps as error:
@@ -61,11 +62,11 @@ class StepModel:
 
 
 class Following(Program):
-    def __init__(self, steps: list[Step], brief: Brief) -> None:
+    def __init__(self, steps: list[Instruction], brief: Brief) -> None:
         super().__init__()
         if brief.reader is None:
             raise SettingsError(
-                f"The built-in model reads a web page, so this operator needs a vision model. {HOW_TO_SET_A_MODEL}"
+                f"This operator cannot read its screen, so it needs a vision model. {HOW_TO_SET_A_MODEL}"
             )
         self._steps = steps
         self._reader = brief.reader
@@ -86,7 +87,7 @@ class Following(Program):
         while True:  # there are no more steps to take, even if `verify` rejects the claim
             yield Decision(actions=(actions.Finished(),))
 
-    async def _follow(self, step: Step) -> AsyncIterator[Decision]:
+    async def _follow(self, step: Instruction) -> AsyncIterator[Decision]:
         for last_try in (False, True):
             acted = False
             async for action in self._actions(step):
@@ -100,7 +101,7 @@ class Following(Program):
             if last_try or acted or not outcome.target_lost:
                 raise TargetError(outcome.message.rstrip("."))
 
-    async def _actions(self, step: Step) -> AsyncIterator[Action]:
+    async def _actions(self, step: Instruction) -> AsyncIterator[Action]:
         while dialog := self.observation.dialog:
             if answer := self._answer(step, dialog):
                 yield answer
@@ -127,7 +128,7 @@ class Following(Program):
             for _ in range(step.times):
                 yield await self._single_action(step)
 
-    async def _single_action(self, step: Step) -> Any:
+    async def _single_action(self, step: Instruction) -> Any:
         match step.verb:
             case "back" | "forward" | "reload" | "close_tab":
                 return BY_KIND[step.verb].model_validate({})
@@ -152,7 +153,7 @@ class Following(Program):
                 return actions.Scroll.model_validate({"direction": step.text.lower() or "down", "at": at})
         return BY_KIND[step.verb].model_validate({"at": at})
 
-    async def _click(self, step: Step) -> AsyncIterator[Action]:
+    async def _click(self, step: Instruction) -> AsyncIterator[Action]:
         assert step.target
         opened, self._open_list = self._open_list, None
         if opened and fold(fill(step.target.text, self._variables)) in map(fold, opened.options):
@@ -162,7 +163,7 @@ class Following(Program):
         self._open_list = element if element.kind == "select" else None
         yield actions.Click(at=element.target)
 
-    async def _type(self, step: Step) -> AsyncIterator[Action]:
+    async def _type(self, step: Instruction) -> AsyncIterator[Action]:
         field = await self._find(step.target, _SETTABLE) if step.target else None
         if field and not field.editable and field.role != "slider":
             async for action in self._choose_in(field, step):
@@ -178,7 +179,7 @@ class Following(Program):
         if refused and len(held) != 1 and not step.text.endswith(("\n", ",")):
             raise TargetError(f"the field did not take all of the text; it holds {quote(outcome.effect.value or '')}")
 
-    async def _choose(self, step: Step) -> AsyncIterator[Action]:
+    async def _choose(self, step: Instruction) -> AsyncIterator[Action]:
         assert step.words and step.target
         placed = step.source.part(f"{step.words.shape} in {step.target.shape}")
         with contextlib.suppress(TargetError):  # the list is open already, and a click on it would close it
@@ -201,7 +202,7 @@ class Following(Program):
         async for action in self._choose_in(holder or await self._find(step.target, _LIST), step):
             yield action
 
-    async def _choose_in(self, holder: Element, step: Step) -> AsyncIterator[Action]:
+    async def _choose_in(self, holder: Element, step: Instruction) -> AsyncIterator[Action]:
         if holder.kind == "select":
             yield actions.Select(at=holder.target, option=step.text)
             return
@@ -228,7 +229,7 @@ class Following(Program):
         if not chosen.checked:
             yield actions.Click(at=chosen.target)
 
-    async def _pick(self, step: Step) -> AsyncIterator[Action]:
+    async def _pick(self, step: Instruction) -> AsyncIterator[Action]:
         assert step.target
         wanted = fold(fill(step.target.text, self._variables))
         lists = [
@@ -241,18 +242,18 @@ class Following(Program):
         elif not (entry := await self._find(step.target, replace(_ENTRY, noun=""))).checked:
             yield actions.Click(at=entry.target)
 
-    async def _tick(self, step: Step) -> AsyncIterator[Action]:
+    async def _tick(self, step: Instruction) -> AsyncIterator[Action]:
         box, wanted = await self._find(step.target, TICKABLE), step.verb == "tick"
         yield actions.Click(at=box.target, to_be_checked=wanted)  # even if it is so already, for a recording
         if self.outcomes[0].effect.checked is (not wanted):
             raise TargetError(f"{box.target} did not change")
 
-    async def _expand(self, step: Step) -> AsyncIterator[Action]:
+    async def _expand(self, step: Instruction) -> AsyncIterator[Action]:
         section = await self._find(step.target, CLICKABLE)
         if section.expanded is not (step.verb == "expand"):
             yield actions.Click(at=section.target)
 
-    async def _press(self, step: Step) -> AsyncIterator[Action]:
+    async def _press(self, step: Instruction) -> AsyncIterator[Action]:
         if step.target:
             yield actions.Click(at=(await self._find(step.target, TYPEABLE)).target)
         for _ in range(step.times):
@@ -262,7 +263,7 @@ class Following(Program):
         if not await await_text(self._reader, text, present=present, seconds=WAIT_SECONDS):
             raise TargetError(f"{quote(text)} did not {'appear' if present else 'go'} in {WAIT_SECONDS:g} s")
 
-    def _answer(self, step: Step, dialog: Dialog) -> Action | None:
+    def _answer(self, step: Instruction, dialog: Dialog) -> Action | None:
         button = re.sub(r'^the |"| button$', "", fold(str(step.target))) if step.verb == "click" else ""
         if step.verb == "accept" or button in ("ok", "leave"):
             return actions.AnswerDialog(accept=True, text=step.words and step.text)
@@ -282,7 +283,7 @@ class Following(Program):
             return web_address(filled) and text
         return text if re.match(r"[a-z-]+:\S", filled) else None  # for the gate to refuse
 
-    def _filled(self, step: Step) -> str:
+    def _filled(self, step: Instruction) -> str:
         return fill(step.text, self._variables)
 
     async def _find(self, phrase: Words | None, need: Need, patience: float | None = None) -> Element:

@@ -6,7 +6,8 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from ...core.targets import Element
+from browser_agent.core.targets import Element
+
 from .grammar import OPEN, QUOTED, Words
 
 

@@ -1,0 +1,86 @@
+"""Runs single tasks of a batch on this machine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from browser_agent.agent import GUIAgent
+from browser_agent.core.addresses import credentials_in
+from browser_agent.core.errors import BrowserAgentError, RunFailed
+from browser_agent.core.placeholders import Secret
+from browser_agent.core.protocols import Model
+from browser_agent.core.results import Result
+from browser_agent.core.text import quote
+from browser_agent.models.steps.waiting import await_text
+from browser_agent.models.vision import VisionModel
+from browser_agent.operators.factory import operator_pool
+from browser_agent.run_options import options_from
+from browser_agent.runs.report import REPORT
+from browser_agent.settings import Settings
+
+from .results import TaskResult
+from .tasks import Task
+
+RUNS = "runs"
+
+
+@dataclass
+class BatchSetup:
+    """What all tasks of a batch share. One model for all, so that they back off together."""
+
+    settings: Settings
+    model: Model
+    planner: VisionModel | None = None
+    secrets: Mapping[str, str | Secret] = field(default_factory=dict, repr=False)
+
+
+class LocalRunner:
+    def __init__(self, setup: BatchSetup, folder: Path) -> None:
+        self._setup = setup
+        self._folder = folder
+        self._pool = operator_pool(setup.settings)
+
+    async def run(self, task: Task, starting: Callable[[], object]) -> TaskResult:
+        """Calls `starting` before the task can act. An error from here means that it did not, and ends the batch."""
+        setup, settings = self._setup, self._setup.settings
+        async with self._pool.operator(task.url) as browser:
+            options = options_from(settings.model_copy(update={"secret": []}))
+            options |= {"secrets": setup.secrets, "variables": task.variables, "record": self._folder / RUNS}
+            agent = GUIAgent(browser, setup.model, planner=setup.planner, **options)
+            for credential in (each for url in settings.cdp for each in credentials_in(url)):
+                agent.redactor.hide_credential(credential)
+
+            async def shows_expected_text(_: object) -> bool:
+                if not await await_text(browser, task.expect_text, present=True):
+                    raise AssertionError(f"the page does not show {quote(task.expect_text)}")
+                return True
+
+            starting()
+            try:
+                await browser.goto(task.url)
+                verify = shows_expected_text if task.expect_text else None
+                result = await agent.run(task.text, verify=verify, recording=settings.recording)
+            except RunFailed as failure:
+                result = failure.result
+            except Exception as error:  # one task's trouble, foreseen or not, must not cost the others
+                reason = str(error) if isinstance(error, BrowserAgentError) else repr(error)
+                result = Result(task="", status="error", reason=reason)
+            return self._summary(task, *agent.redactor.for_output((result, task.url)))
+
+    async def aclose(self) -> None:
+        await self._pool.close()
+
+    def _summary(self, task: Task, result: Result, url: str) -> TaskResult:
+        figures = {"steps": len(result.steps), "model_calls": result.usage.calls, "tokens": result.usage.tokens}
+        return TaskResult.of(task, result.status, result.reason).model_copy(
+            update={
+                **figures,
+                **result.model_dump(include={"task", "answer", "verified", "replay"}),
+                "url": url,
+                "seconds": round(result.seconds, 3),
+                "notices": list(result.notices),
+                "report": result.record and f"{RUNS}/{result.record.name}/{REPORT}",
+            }
+        )

@@ -1,0 +1,151 @@
+"""What an operator can offer beyond `observe` and `execute`. Each is optional, and each unlocks one thing."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, Protocol, runtime_checkable
+
+from .actions import Operation
+from .redactor import Redactor
+from .results import Download, Effect, Outcome, Screenshot
+from .targets import Element, Point, Target
+
+Screen = Literal["browser", "desktop", "phone", "other"]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What an operator needs to know about the run that uses it."""
+
+    redactor: Redactor = field(default_factory=Redactor)
+    files: Sequence[Path] = ()
+    downloads: Path | None = None
+    types_secrets: bool = False
+    recorded_task: str | None = None
+    """Set in a run that records or replays, which needs lasting targets and the text that each action changes."""
+
+
+@dataclass(frozen=True)
+class Aim:
+    """What an action is about to hit."""
+
+    element: Element | None = None
+    origin: str | None = None
+    """The origin that would receive typed text, if a field would."""
+    password: bool = False
+    carry_out: Callable[[], Awaitable[Outcome]] | None = None
+    """Acts on exactly what was aimed at. Without it, the action goes to `execute`."""
+
+
+@runtime_checkable
+class NamesItsScreen(Protocol):
+    """Prompts then speak of that kind of screen."""
+
+    @property
+    def screen(self) -> Screen: ...
+
+
+@runtime_checkable
+class Lifecycle(Protocol):
+    """Hears when a run starts and ends."""
+
+    async def begin(self, scope: Scope) -> str:
+        """Returns the address that the run starts on, or "" if there is none."""
+
+    async def end(self, *, patient: bool = True) -> list[Download]:
+        """Lets go of held keys, and returns the run's downloads, if `patient` after waiting for them."""
+
+
+@runtime_checkable
+class Aiming(Protocol):
+    """Says what an action would hit. `confirm` is then shown the target, and secrets can be typed."""
+
+    async def aim(self, action: Operation) -> Aim:
+        """Raises `ActionFailed` if the action would hit something that the last observation did not show."""
+
+
+@runtime_checkable
+class PageReader(Protocol):
+    """Reads elements and text. The built-in model and quoted checks need no more than this."""
+
+    async def find(self, text: str = "", role: str = "") -> list[Element]:
+        """Rendered elements, in any frame and below the fold too, whose words contain `text`; else all controls."""
+
+    async def resolve(self, target: Target) -> Element:
+        """The one element that fits and can be reached. Raises `TargetError`."""
+
+    async def text(self, *, entries: bool = True) -> str:
+        """What the whole page says. Without `entries`, not what was typed into its fields."""
+
+    async def wait_for_change(self, seconds: float) -> None:
+        """Returns once the page has changed, or after `seconds`."""
+
+
+@runtime_checkable
+class Replayable(Protocol):
+    """With `PageReader`, lets runs be recorded and replayed."""
+
+    async def effect(self) -> Effect:
+        """What has followed the last action by now."""
+
+    async def appearance(self) -> str:
+        """The page's text, colours and pictures, written the same at any size of window."""
+
+
+@runtime_checkable
+class Picturing(Protocol):
+    """Takes pictures that do not count as observations: for run records, and for questions about a whole page."""
+
+    async def picture(self) -> Screenshot | None:
+        """The screen as it is, if that can be had at once."""
+
+    async def survey(self, limit: int) -> list[Screenshot]:
+        """The whole page from the top, in at most `limit` pictures."""
+
+
+@runtime_checkable
+class Addressing(Protocol):
+    """Lets a task use addresses such as /shop."""
+
+    def absolute(self, address: str) -> str:
+        """The address on the current site."""
+
+
+@runtime_checkable
+class Scriptable(Protocol):
+    """Hands the objects of its automation library to the user's code."""
+
+    def handle(self) -> Any:
+        """What `verify` gets. Without this, it gets the operator."""
+
+    async def handle_of(self, element: Element) -> Any:
+        """What `locate` returns."""
+
+
+@runtime_checkable
+class RawInput(Protocol):
+    """A person's own mouse and keyboard, for a take-over. Nothing is aimed, checked or waited for."""
+
+    async def move_pointer(self, to: Point) -> None:
+        """`to` is a point of the last picture."""
+
+    async def hold_button(self, held: bool) -> None: ...
+
+    async def enter_text(self, text: str) -> Element | None:
+        """Returns the field that had the focus."""
+
+    async def value_of(self, field: Element) -> str | None: ...
+
+
+@runtime_checkable
+class HoldsCredentials(Protocol):
+    """An operator or a model with keys of its own, which are never printed or stored."""
+
+    @property
+    def credentials(self) -> Sequence[str]: ...
+
+
+def screen_of(operator: object) -> Screen:
+    return operator.screen if isinstance(operator, NamesItsScreen) else "other"

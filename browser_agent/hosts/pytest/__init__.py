@@ -1,0 +1,1 @@
+"""The `gui_agent` fixture."""

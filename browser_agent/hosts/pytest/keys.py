@@ -1,0 +1,17 @@
+"""The names under which the fixture leaves things for the plugin's hooks."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from browser_agent.core.redactor import Redactor
+
+FAILED = pytest.StashKey[bool]()
+REDACTORS: pytest.StashKey[list[Redactor]] = pytest.StashKey()
+REPORT_PROPERTY = "browser-agent report"
+REPLAY_PROPERTY = "browser-agent replay"
+VERDICTS = ("healed", "recorded", "replayed")
+"""A test counts as the first of these that any of its calls was."""

@@ -1,0 +1,21 @@
+"""Waiting for a page's text."""
+
+import time
+
+from browser_agent.core.capabilities import PageReader
+from browser_agent.core.text import mentions
+
+SECONDS = 5.0
+
+
+async def await_text(reader: PageReader, text: str, *, present: bool, seconds: float | None = None) -> bool:
+    """Whether the page came to show `text`, or no longer to show it, in time.
+
+    Text inside fields is ignored, since the agent may have typed it.
+    """
+    deadline = time.monotonic() + (SECONDS if seconds is None else seconds)
+    while mentions(await reader.text(entries=False), text) != present:
+        if time.monotonic() >= deadline:
+            return False
+        await reader.wait_for_change(0.25)
+    return True

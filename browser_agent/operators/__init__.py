@@ -1,0 +1,1 @@
+"""What acts on a screen. `factory` turns settings into one."""

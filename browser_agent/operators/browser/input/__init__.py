@@ -1,0 +1,1 @@
+"""Acting on a page: aiming, sending input, and finding out what followed."""

@@ -1,0 +1,114 @@
+"""What followed an action, found by comparing the page with how it was before."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from browser_agent.core.actions import Wait
+from browser_agent.core.results import Effect
+from browser_agent.core.targets import Element
+from browser_agent.core.text import MOMENT
+from browser_agent.operators.browser.calls import TROUBLE
+from browser_agent.operators.browser.state import BrowserState, dialog_of
+from browser_agent.operators.browser.tabs.settling import Activity
+from browser_agent.operators.browser.tabs.tab import Tab
+
+from .aiming import AimedAction
+
+_MOST_LINES = 300
+RankedTexts = list[tuple[str, int]]
+
+
+@dataclass
+class Baseline:
+    """How things stood just before an action."""
+
+    tab: Tab
+    tabs: list[Tab]
+    url: str
+    documents: int
+    downloads: int
+    lines: RankedTexts | None
+    element: Element | None = None
+    held: dict[str, Any] = field(default_factory=dict)
+    activity: Activity = field(default_factory=Activity)
+    only_pixels_tell: bool = False
+
+    @classmethod
+    async def take(cls, state: BrowserState, aimed: AimedAction, previous: Baseline | None) -> Baseline:
+        tab, element = aimed.tab, aimed.element
+        if state.allow_list:
+            state.allow_list.forget_blocked()
+        baseline = cls(
+            tab, list(state.tabs.open), tab.page.url, tab.documents, len(state.downloads.names), None, element
+        )
+        # An answer to a dialog and a wait both continue the action before them.
+        if previous and (tab.dialog or isinstance(aimed.asked, Wait)):
+            baseline.lines = previous.lines
+        elif state.scope.recorded_task is not None:
+            baseline.lines, baseline.held = await asyncio.gather(_lines(state, tab), baseline._held(state))
+        return baseline
+
+    async def effect(self, state: BrowserState) -> Effect:
+        tab = await state.tabs.ready()
+        stayed = tab is self.tab and tab.documents == self.documents
+        held, lines = await asyncio.gather(self._held(state), _lines(state, tab))
+        value, checked = held.get("value"), held.get("checked")
+        downloads = state.downloads.names[self.downloads :]
+        redrawn = bool(self.held.get("drawing")) and held.get("drawing") != self.held["drawing"]
+        effect = Effect(
+            url=tab.page.url if tab is not self.tab or tab.page.url != self.url else None,
+            reloaded=not stayed and tab is self.tab and tab.page.url == self.url,
+            tab=self._tab_change(tab),
+            dialog=dialog_of(tab),
+            download=downloads[0] if downloads else None,
+            value=value,
+            checked=checked,
+            field=self.element.kind if self.element and self.element.editable else "",
+            requested=self.activity.requested,
+            refused=self.activity.refused,
+            status=tab.traffic.status or 0,
+            mutated=self.activity.mutated or redrawn,
+            in_overlay=self.held.get("inOverlay", False),
+        )
+        edited = self.element and held and (value, checked) != (self.element.value, self.element.checked)
+        changed = effect.left_the_page or downloads or edited or self.activity.changed
+        update: dict[str, object] = {"changed": None if self.only_pixels_tell and not changed else bool(changed)}
+        if self.lines is not None and lines is not None:
+            appeared = sorted(_only_in(lines, self.lines), key=lambda line: line[1])[:_MOST_LINES]
+            update["appeared"] = tuple(text for text, _ in appeared)
+            update["ranks"] = tuple(rank for _, rank in appeared)
+            update["vanished"] = tuple(text for text, _ in _only_in(self.lines, lines))[:_MOST_LINES]
+        return effect.model_copy(update=update)
+
+    def _tab_change(self, now: Tab) -> Literal["opened", "closed", "switched"] | None:
+        if now is self.tab:
+            return None
+        if now not in self.tabs:
+            return "opened"
+        return "closed" if self.tab.gone else "switched"
+
+    async def _held(self, state: BrowserState) -> dict[str, Any]:
+        element, tab, thorough = self.element, self.tab, state.scope.recorded_task is not None
+        if element is None or tab.dialog or tab.traffic.loading or tab.documents != self.documents or tab.gone:
+            return {}
+        has_state = thorough or element.value is not None or element.checked is not None
+        return await state.elements.state(element, thorough=thorough) if has_state else {}
+
+
+def _only_in(lines: RankedTexts, others: RankedTexts) -> RankedTexts:
+    """A line whose date or time alone has moved on is the same line."""
+    changed = Counter(lines) - Counter(others)
+    replaced = {MOMENT.sub("", text) for text, _ in Counter(others) - Counter(lines) if MOMENT.search(text)}
+    return [line for line in changed if not (replaced and MOMENT.sub("", line[0]) in replaced)]
+
+
+async def _lines(state: BrowserState, tab: Tab) -> RankedTexts | None:
+    if state.scope.recorded_task is not None and not (tab.dialog or tab.traffic.loading):
+        with contextlib.suppress(*TROUBLE):
+            return await state.elements.lines(tab, fields=False)
+    return None

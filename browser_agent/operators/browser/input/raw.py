@@ -1,0 +1,26 @@
+"""A person's input during a take-over, passed on as it comes."""
+
+from browser_agent.core.targets import Element, Point
+from browser_agent.operators.browser.calls import attempt
+from browser_agent.operators.browser.state import BrowserState
+
+
+async def move_pointer(state: BrowserState, to: Point) -> None:
+    if state.pictured:
+        geometry = state.pictured.geometry
+        await attempt(state.tabs.current.page.mouse.move(*geometry.mouse(*geometry.layout(to))))
+
+
+async def hold_button(state: BrowserState, held: bool) -> None:
+    mouse = state.tabs.current.page.mouse
+    await attempt(mouse.down() if held else mouse.up())
+
+
+async def focused(state: BrowserState) -> Element | None:
+    focus = await attempt(state.elements.focus(state.tabs.current))
+    return focus.element if focus else None
+
+
+async def enter_text(state: BrowserState, text: str) -> None:
+    keyboard = state.tabs.current.page.keyboard
+    await attempt(keyboard.type(text) if len(text) == 1 else keyboard.insert_text(text))

@@ -1,0 +1,1 @@
+"""Getting a page: finding and starting a browser, attaching to one, or renting one."""

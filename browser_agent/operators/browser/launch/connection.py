@@ -1,0 +1,68 @@
+"""A page with its browser, and how we came by it: launched, attached to, or borrowed from the caller."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from playwright.async_api import Browser, Dialog, Page
+
+from browser_agent.bridge import unwrap
+from browser_agent.core.errors import SettingsError
+from browser_agent.operators.browser.calls import attempt
+from browser_agent.operators.browser.engines.chromium import Chromium
+from browser_agent.operators.browser.engines.interface import Emulation, Engine
+
+CONNECT_SECONDS = 20
+
+
+@dataclass
+class Connection:
+    page: Page
+    kind: Literal["launched", "attached", "borrowed"]
+    owns_page: bool = False
+    emulation: Emulation | None = None
+    closers: list[Callable[[], Awaitable[object]]] = field(default_factory=list)
+    credentials: list[str] = field(default_factory=list, repr=False)
+
+    @property
+    def browser(self) -> Browser:
+        if (browser := self.page.context.browser) is None:
+            raise SettingsError("This page belongs to no browser that Playwright can reach.")
+        return browser
+
+    @property
+    def alive(self) -> bool:
+        return self.browser.is_connected()
+
+    @property
+    def is_traced(self) -> bool:
+        # Playwright has no public way to ask. A test fails if a release renames this.
+        tracing: Any = unwrap(self.page.context.tracing)
+        return bool(tracing._impl_obj._is_tracing)
+
+    def listeners_for(self, dialog: Dialog) -> int:
+        # Private too, and likewise tested.
+        emitters: list[Any] = [unwrap(each) for each in (self.page.context, dialog.page) if each]
+        return sum(emitter._impl_obj.listener_count("dialog") for emitter in emitters)
+
+    @cached_property
+    def engine(self) -> Engine:
+        return Chromium(self.browser)
+
+    async def responds(self) -> bool:
+        return bool(self.alive and await attempt(self.engine.ping(), 4))
+
+    async def close(self) -> None:
+        await attempt(self.engine.close(), 1)
+        while self.closers:
+            await attempt(self.closers.pop()(), 2 if self.kind == "attached" else 15)
+
+
+def borrow(page: Page) -> Connection:
+    connection = Connection(page, "borrowed")
+    if (name := connection.browser.browser_type.name) != "chromium":
+        raise SettingsError(f"browser-agent drives Chromium only for now, and this page is in {name}.")
+    return connection

@@ -1,0 +1,69 @@
+"""The keyword arguments of `BrowserOperator`, shared by the sync and the async API."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from typing_extensions import TypedDict
+
+from browser_agent.core.errors import SettingsError
+from browser_agent.core.hosts import HostPatterns
+from browser_agent.core.options import Several, checked, closed
+
+DEFAULT_VIEWPORT = (1280, 720)
+
+
+@closed
+class PageOptions(TypedDict, total=False):
+    highlight: bool
+    """Number the clickable elements in every screenshot, whether or not the model asks for it."""
+    downloads: str | Path | None
+    allow: Several[str] | None
+    """The only hosts that documents may be loaded from."""
+    allow_covers_all: bool
+    """Apply `allow` to every request, not only to documents."""
+
+
+class ScreenOptions(PageOptions, total=False):
+    viewport: tuple[int, int] | None
+    scale: float | None
+
+
+@closed
+class AttachOptions(ScreenOptions, total=False):
+    headers: Mapping[str, str] | None
+    new_tab: bool
+    """Work in a tab of our own even with no start page."""
+
+
+@closed
+class ContextOptions(ScreenOptions, total=False):
+    device: str | None
+    storage_state: str | Path | None
+    http_credentials: tuple[str, str] | None
+    http_origin: str | None
+    """Where `http_credentials` may be sent. Default: the start page's origin."""
+
+
+@closed
+class LaunchOptions(ContextOptions, total=False):
+    headed: bool
+    executable: str | Path | None
+    profile: str | Path | None
+    proxy: str | None
+
+
+T = TypeVar("T", bound=PageOptions)
+
+
+def checked_options(schema: type[T], given: Mapping[str, Any], called: str) -> T:
+    """Refuses what it can before a browser is started."""
+    options: Any = checked(schema, given, called)
+    HostPatterns(options.get("allow") or ())
+    if options.get("allow_covers_all") and options.get("allow") is None:
+        raise SettingsError("allow_covers_all needs a list of hosts in allow.")
+    return cast(T, options)
+
+
+def part_of(options: Mapping[str, Any], schema: type[T]) -> T:
+    return cast(T, {name: value for name, value in options.items() if name in schema.__annotations__})

@@ -1,0 +1,1 @@
+"""Looking at a page: frames, elements, geometry, screenshots and text."""

@@ -1,0 +1,126 @@
+"""Elements across frames: what is at a point, what has the focus, and where a known one can be hit."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import dataclass, field
+from typing import Any
+
+from browser_agent.core.errors import TargetError
+from browser_agent.core.targets import Element, Target
+from browser_agent.operators.browser.calls import TROUBLE, Unresponsive
+from browser_agent.operators.browser.tabs.tab import Tab
+
+from .frames import Box, Frames, Surface
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A place in the top document's layout viewport, and what is there."""
+
+    surface: Surface
+    x: float
+    y: float
+    element: Element | None = None
+    box: Box = (0, 0, 0, 0)
+    offset: tuple[float, float] = (0.5, 0.5)
+    painted: bool = False
+    """Drawn as pixels, so that the DOM does not say what is there."""
+    stale: bool = False
+
+
+@dataclass(frozen=True)
+class Focus:
+    surface: Surface
+    element: Element | None = None
+    stale: bool = False
+    multiline: bool = False
+    one_character: bool = False
+    password: bool = False
+    widget: dict[str, Any] | None = None
+
+
+@dataclass
+class Elements:
+    frames: Frames = field(default_factory=Frames)
+
+    def adopt(self, surface: Surface, described: dict[str, Any]) -> Element:
+        self.frames.remember(described["ref"], surface)
+        return Element(**described, frame=surface.labels, origin=surface.origin)
+
+    async def at(self, tab: Tab, x: float, y: float) -> Spot:
+        surface, stale = Surface.of(tab), False
+        answer = await surface.ask("hit", x, y)
+        while "frame" in answer:
+            stale |= answer["stale"]
+            try:
+                if (child := await self.frames.enter(surface, answer["frame"])) is None:
+                    return Spot(surface, x, y, painted=True, stale=stale)
+                surface, answer = child, await child.ask("hit", *child.inward(x, y))
+            except Unresponsive:
+                return Spot(surface, x, y, painted=True, stale=stale)
+        return self._spot(surface, answer, stale)
+
+    async def focus(self, tab: Tab) -> Focus:
+        surface, stale = Surface.of(tab), False
+        answer = await surface.ask("focus")
+        while "frame" in answer:
+            stale |= answer["stale"]
+            if (child := await self.frames.enter(surface, answer["frame"])) is None:
+                return Focus(surface, stale=stale)
+            surface, answer = child, await child.ask("focus")
+        if "element" not in answer:
+            return Focus(surface, stale=stale or answer.get("stale", False))
+        return Focus(
+            surface,
+            self.adopt(surface, answer["element"]),
+            stale or answer["stale"],
+            answer["multiline"],
+            answer["oneCharacter"],
+            answer["password"],
+            answer["widget"],
+        )
+
+    async def reach(self, tab: Tab, target: Target, *, room_below: bool = False) -> Spot:
+        """Scrolls to the live element of `target` if need be, and finds a point at which a click works it."""
+        surface = self.frames.surface_of(target.ref or "")
+        if surface is None or surface.tab is not tab or surface.frame.is_detached():
+            raise TargetError(f"{target} is gone or has changed")
+        for recentre in (False, True):
+            answer = await surface.ask("reach", target.ref, target.offset, recentre, room_below)
+            if "problem" in answer:
+                raise TargetError(f"{target} {answer['problem']}")
+            if recentre:
+                await Surface.of(tab).ask("nextFrame")  # scrolling crosses processes a frame later
+            spot = self._spot(await self.frames.placed_now(surface), answer, stale=False)
+            if all(await self.frames.exposed(spot.surface, [(spot.x, spot.y)])):
+                return spot
+        raise TargetError(f"{target} is covered")
+
+    async def find(self, tab: Tab, text: str, role: str) -> list[Element]:
+        found = []
+        for surface, answer in await self.frames.ask_all(Surface.of(tab), "find", text, role):
+            if answer["tooMany"]:
+                raise TargetError(f"more than {len(answer['elements'])} elements read like the target")
+            found += [self.adopt(surface, described) for described in answer["elements"]]
+        return found
+
+    async def lines(self, tab: Tab, *, fields: bool, entries: bool = True) -> list[tuple[str, int]]:
+        answers = await self.frames.ask_all(Surface.of(tab), "lines", fields, not entries)
+        return [(text, rank) for _, answer in answers for text, rank in answer["lines"]]
+
+    async def state(self, element: Element, *, thorough: bool) -> dict[str, Any]:
+        """Its value and whether it is checked, or nothing if it has gone."""
+        with contextlib.suppress(*TROUBLE):
+            if surface := self.frames.surface_of(element.ref):
+                return await surface.ask("state", element.ref, thorough) or {}
+        return {}
+
+    def _spot(self, surface: Surface, answer: dict[str, Any], stale: bool) -> Spot:
+        x, y = surface.outward(answer["x"], answer["y"])
+        if "element" not in answer:
+            return Spot(surface, x, y, stale=stale)
+        across, down = answer["offset"]
+        element = self.adopt(surface, answer["element"])
+        box = surface.outward_box(answer["box"])
+        return Spot(surface, x, y, element, box, (across, down), answer["painted"], stale or answer.get("stale", False))

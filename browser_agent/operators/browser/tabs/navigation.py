@@ -1,0 +1,121 @@
+"""Addresses, history and tabs."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Awaitable
+
+from playwright.async_api import Error as PlaywrightError
+
+from browser_agent.core.actions import Back, Browsing, CloseTab, Forward, Navigate, NewTab, Reload, SwitchTab
+from browser_agent.core.addresses import origin_of, web_address
+from browser_agent.core.errors import ActionFailed, BrowserError, SettingsError
+from browser_agent.core.text import quote
+from browser_agent.operators.browser.calls import Interrupted, Unresponsive, attempt, brief
+from browser_agent.operators.browser.state import BrowserState
+
+from .settling import NAVIGATION_CAP_SECONDS, settle
+from .tab import Tab
+
+START_PAGE_SECONDS = 30
+
+
+async def open_start_page(state: BrowserState, url: str) -> None:
+    tab = await state.tabs.ready()
+    if state.allow_list:
+        state.allow_list.forget_blocked()
+    try:
+        address = permitted(state, url)
+    except ActionFailed as error:
+        raise SettingsError(f"The start page cannot be opened: {error}.") from None
+    try:
+        answered = await load(tab, tab.page.goto(address, wait_until="commit", timeout=0), START_PAGE_SECONDS)
+    except ActionFailed as error:
+        raise BrowserError(f"Cannot open the start page: {error}") from None
+    if not answered:
+        raise BrowserError(f"Cannot open the start page: {address} did not answer in {START_PAGE_SECONDS} s.")
+    if state.allow_list and state.allow_list.page_refusal:
+        raise SettingsError(f"The start page leads elsewhere: {state.allow_list.page_refusal}.")
+    await settle(state.tabs)
+
+
+async def leave_forbidden_page(state: BrowserState, url: str) -> None:
+    """A page that was loaded before the run can come back from a cache, with no request to stop."""
+    if state.allow_list and origin_of(url) and not state.allow_list.allows(url):
+        state.allow_list.document_blocked(url, is_page=True)
+        tab = state.tabs.current
+        await load(tab, tab.page.goto("about:blank"))
+
+
+async def browse(state: BrowserState, tab: Tab, action: Browsing) -> str:
+    """Returns what was done."""
+    match action:
+        case Navigate(url=url):
+            await load(tab, tab.page.goto(permitted(state, url), wait_until="commit"))
+            return f"Opened {quote(url)}"
+        case Back() | Forward():
+            await _travel(tab, action)
+            return f"Went {action.kind}"
+        case Reload():
+            await load(tab, tab.page.reload(wait_until="commit"))
+            return "Reloaded"
+        case NewTab(url=url):
+            address = permitted(state, url) if url else None
+            tab = await state.tabs.new()
+            if address:
+                await load(tab, tab.page.goto(address, wait_until="commit"))
+            return "Opened a tab"
+        case SwitchTab(number=number):
+            if number > len(state.tabs.open):
+                raise ActionFailed(f"there is no tab {number}; there are {len(state.tabs.open)}")
+            await state.tabs.show(state.tabs.open[number - 1])
+            return f"Switched to tab {number}"
+        case CloseTab():
+            await _close(state, tab)
+            return "Closed the tab"
+
+
+def permitted(state: BrowserState, text: str) -> str:
+    try:
+        url = web_address(text)
+    except ValueError as error:
+        raise ActionFailed(str(error)) from None
+    if state.allow_list and not state.allow_list.hosts.allows(url):
+        allowed = ", ".join(state.allow_list.hosts.entries)
+        raise ActionFailed(f"{origin_of(url)} is not allowed in this run; only {allowed} may be opened")
+    return url
+
+
+async def load(tab: Tab, navigation: Awaitable[object], seconds: float = NAVIGATION_CAP_SECONDS) -> bool:
+    """Whether the server answered in time. If not, the tab goes on waiting for it."""
+    try:
+        with contextlib.suppress(Interrupted):  # by a dialog, which the model is shown
+            await tab.call(navigation, seconds)
+    except Unresponsive:
+        return False
+    except PlaywrightError as error:
+        if not any(words in str(error) for words in ("Download is starting", "ERR_ABORTED", "interrupted by another")):
+            raise ActionFailed(f"the page could not be loaded: {brief(error)}", sent=True) from None
+    return True
+
+
+async def _travel(tab: Tab, action: Back | Forward) -> None:
+    if tab.traffic.loading:
+        await attempt(tab.engine.stop_loading())
+        if isinstance(action, Back):
+            return
+    addresses, current = await tab.call(tab.engine.history())
+    index = current + (-1 if isinstance(action, Back) else 1)
+    if not (0 <= index < len(addresses) and origin_of(addresses[index])):
+        raise ActionFailed(f"this tab has no page to go {action.kind} to")
+    await load(tab, (tab.page.go_back if isinstance(action, Back) else tab.page.go_forward)(wait_until="commit"))
+
+
+async def _close(state: BrowserState, tab: Tab) -> None:
+    if len(state.tabs.open) == 1:
+        raise ActionFailed("this is the only tab")
+    if not tab.ours:
+        raise ActionFailed("this tab is the user's, and stays open")
+    with contextlib.suppress(Interrupted):
+        await tab.call(tab.page.close(run_before_unload=True))
+    await state.tabs.until(lambda: tab.gone or tab.dialog, 3)

@@ -1,0 +1,136 @@
+"""One tab, and calls into it that never hang."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+from playwright.async_api import Dialog, FileChooser, Page
+from playwright.async_api import Error as PlaywrightError
+
+from browser_agent.operators.browser.calls import CALL_SECONDS, Interrupted, Unresponsive
+from browser_agent.operators.browser.engines.interface import Engine, TabEngine
+
+from .traffic import Traffic
+
+T = TypeVar("T")
+
+
+class Listeners:
+    """Event subscriptions that end together."""
+
+    def __init__(self) -> None:
+        self._held: list[tuple[Any, str, Callable[..., Any]]] = []
+
+    def add(self, emitter: Any, event: str, handler: Callable[..., Any]) -> None:
+        emitter.on(event, handler)
+        self._held.append((emitter, event, handler))
+
+    def clear(self) -> None:
+        while self._held:
+            emitter, event, handler = self._held.pop()
+            with contextlib.suppress(PlaywrightError):
+                emitter.remove_listener(event, handler)
+
+
+class Tab:
+    def __init__(self, page: Page, notify: Callable[[], None], *, ours: bool) -> None:
+        self.page = page
+        self.ours = ours
+        self.dialog: Dialog | None = None
+        self.chooser: FileChooser | None = None
+        self.crashed = False
+        self.documents = 0
+        """How many documents the tab has loaded."""
+        self.settled = False
+        self.silent_since: float | None = None
+        self.listeners = Listeners()
+        self.traffic = Traffic(page, notify)
+        self.on_download: Callable[[str], None] | None = None
+        self._engine: TabEngine | None = None
+        self._notify = notify
+        self._calls: dict[asyncio.Future[Any], bool] = {}
+        self.listeners.add(page, "crash", self._on_crash)
+        self.listeners.add(page, "close", lambda _: self._interrupt())
+        self.listeners.add(page, "request", self.traffic.started)
+        self.listeners.add(page, "response", self.traffic.answered)
+        self.listeners.add(page, "requestfinished", self.traffic.finished)
+        self.listeners.add(page, "requestfailed", self.traffic.failed)
+
+    async def connect(self, engine: Engine) -> None:
+        """Done early, since connecting to a hung page hangs too."""
+        self._engine = await engine.open_tab(self.page)
+        await self._engine.listen(self)
+
+    @property
+    def connected(self) -> bool:
+        return self._engine is not None
+
+    @property
+    def engine(self) -> TabEngine:
+        if self._engine is None:
+            raise Interrupted
+        return self._engine
+
+    @property
+    def gone(self) -> bool:
+        return self.crashed or self.page.is_closed()
+
+    async def call(self, awaitable: Awaitable[T], seconds: float = CALL_SECONDS, *, in_document: bool = False) -> T:
+        """Awaits a browser call. `in_document` gives it up when the tab loads another document."""
+        work = asyncio.ensure_future(awaitable)
+        given_up = asyncio.get_running_loop().create_future()
+        self._calls[given_up] = in_document
+        try:
+            if not (self.dialog or self.gone):
+                await asyncio.wait([work, given_up], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+            if work.done():
+                return work.result()
+            raise Interrupted if given_up.done() or self.dialog or self.gone else Unresponsive
+        finally:
+            del self._calls[given_up]
+            work.cancel()
+
+    def document_loaded(self) -> None:
+        self.documents += 1
+        self.settled = False
+        self.chooser = None
+        self.traffic.committed()
+        self._interrupt(only_in_document=True)
+
+    def navigation_requested(self) -> None:
+        self.traffic.navigation_requested()
+
+    def navigated_in_place(self) -> None:
+        self.traffic.request_resolved()
+
+    def tab_requested(self) -> None:
+        self.traffic.expect_tab()
+
+    def download_began(self, name: str) -> None:
+        if self.on_download:
+            self.on_download(name)
+
+    def dialog_opened(self, dialog: Dialog) -> None:
+        self.dialog = dialog
+        self._interrupt()
+
+    def dialog_closed(self) -> None:
+        self.dialog = None
+        self.traffic.request_resolved()
+
+    def chooser_opened(self, chooser: FileChooser) -> None:
+        self.chooser = chooser
+        self._notify()
+
+    def _on_crash(self, _: Page) -> None:
+        self.crashed = True
+        self._interrupt()
+
+    def _interrupt(self, *, only_in_document: bool = False) -> None:
+        for given_up, in_document in self._calls.items():
+            if not given_up.done() and (in_document or not only_in_document):
+                given_up.set_result(None)
+        self._notify()

@@ -1,1 +1,0 @@
-"""Reading and searching the web."""
