@@ -26,7 +26,8 @@ lint: .venv/installed
 test-floors: setup .floors/installed
 	.floors/bin/browser-agent demo --output .floors/runs
 	.floors/bin/pytest tests/test_bridge.py tests/core/test_loop.py tests/models/api \
-		tests/operators/browser/launch/test_attached.py -n 4 --dist worksteal
+		tests/operators/browser/launch/test_attached.py tests/operators/browser/widgets tests/core/test_secrets.py \
+		-n 4 --dist worksteal
 
 .floors/installed: pyproject.toml
 	$(PYTHON) -m venv .floors

@@ -46,7 +46,7 @@ class Connection:
     def listeners_for(self, dialog: Dialog) -> int:
         # Private too, and likewise tested.
         emitters: list[Any] = [unwrap(each) for each in (self.page.context, dialog.page) if each]
-        return sum(emitter._impl_obj.listener_count("dialog") for emitter in emitters)
+        return sum(len(emitter._impl_obj.listeners("dialog")) for emitter in emitters)
 
     @cached_property
     def engine(self) -> Engine:
