@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast
 
 from .core.capabilities import HoldsCredentials, Scope, Scriptable, screen_of
 from .core.control import Control
-from .core.errors import RunFailed, SettingsError
+from .core.errors import SettingsError
 from .core.events import Event
 from .core.gate import Gate, call
 from .core.loop import Limits, Run
@@ -21,7 +21,7 @@ from .core.placeholders import check_names, declare_secrets, fill, placeholder
 from .core.protocols import Brief, Model, Operator
 from .core.publisher import Publisher
 from .core.redactor import Redactor
-from .core.results import Result, Usage, View
+from .core.results import Result, RunFailed, Usage, View
 from .core.text import quote, shorten
 from .models.capabilities import Answering, FollowsSteps
 from .models.factory import make_model, make_planner
@@ -301,7 +301,7 @@ def _recording(options: RunOptions) -> str | Path | None:
 
 def _replay(options: RunOptions, brief: Brief, gate: Gate, kind: str = "") -> Replay | None:
     path = _recording(options)
-    return Replay(path, options.get("replay", "auto"), brief, gate, kind) if path else None
+    return Replay(path, options.get("replay") or "auto", brief, gate, kind) if path else None
 
 
 def _limits(options: RunOptions) -> Limits:

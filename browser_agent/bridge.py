@@ -18,7 +18,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, TypeVar
 
 from greenlet import getcurrent, greenlet
@@ -147,17 +147,13 @@ def apart_from_running_loop(run: Callable[[], T]) -> T:
         return thread.submit(run).result()
 
 
-class _OwnLoop(threading.local):
-    """One loop a thread, for operators that bring no Playwright object. It stops while a user's function runs."""
+class _OwnLoop:
+    """For an operator that brings no Playwright object. It stops while a user's function runs."""
 
     def __init__(self) -> None:
         self._calls: deque[Callable[[], None]] = deque()
-
-    @cached_property
-    def _loop(self) -> asyncio.AbstractEventLoop:
-        loop = asyncio.new_event_loop()
-        weakref.finalize(self._calls, loop.close)  # when the thread ends
-        return loop
+        self._loop = asyncio.new_event_loop()
+        weakref.finalize(self, self._loop.close).atexit = False
 
     def wait(self, work: Coroutine[Any, Any, T]) -> T:
         loop, calls = self._loop, self._calls
@@ -179,14 +175,11 @@ class _OwnLoop(threading.local):
         return task.result()
 
 
-_own_loop = _OwnLoop()
-
-
 class Driver:
     """Waits for the core on the loop of a sync Playwright object, or on a private one if there is none."""
 
     def __init__(self, anchor: Any = None) -> None:
-        self._wait: Callable[[Any], Any] = anchor._sync if anchor else lambda work: _own_loop.wait(work)
+        self._wait: Callable[[Any], Any] = anchor._sync if anchor else _OwnLoop().wait
 
     def __call__(self, work: Awaitable[T]) -> T:
         __tracebackhide__ = True

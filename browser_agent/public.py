@@ -10,7 +10,6 @@ from .core.errors import (
     EndRun,
     ModelError,
     RecordError,
-    RunFailed,
     ScreenshotError,
     SearchError,
     SettingsError,
@@ -18,7 +17,19 @@ from .core.errors import (
 )
 from .core.placeholders import Secret
 from .core.protocols import Brief, Conversation, Model, Operator
-from .core.results import Decision, Download, Effect, Observation, Outcome, Result, Screenshot, Step, Usage, View
+from .core.results import (
+    Decision,
+    Download,
+    Effect,
+    Observation,
+    Outcome,
+    Result,
+    RunFailed,
+    Screenshot,
+    Step,
+    Usage,
+    View,
+)
 from .core.targets import Element, Point, Target
 from .models.families import register_family
 from .models.families.family import Family

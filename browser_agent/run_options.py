@@ -4,21 +4,21 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import SkipValidation
+from pydantic import InstanceOf, SkipValidation
 from typing_extensions import TypedDict
 
 from .core.errors import SettingsError
 from .core.events import Listener
 from .core.gate import Confirm
 from .core.loop import OnQuestion
-from .core.options import Several, closed
+from .core.options import FilePath, Several, closed
 from .core.placeholders import Secret
 from .replay.recording import Mode
 from .settings import Settings
 
 Verify = Callable[[Any], object]
-Secrets = Mapping[str, SkipValidation[str | Secret]]
-Variables = Mapping[str, SkipValidation[str]]
+Secrets = InstanceOf[Mapping[str, str | Secret]]
+Variables = InstanceOf[Mapping[str, str]]
 
 
 @closed
@@ -30,27 +30,27 @@ class Options(TypedDict, total=False):
     token_budget: int | None
     secrets: Secrets
     variables: Variables
-    files: Several[str | Path]
+    files: Several[FilePath]
     confirm: Confirm | None
     on_question: OnQuestion | None
     on_event: Listener | None
-    record: str | Path | None
+    record: FilePath | None
     """A folder in which each run gets a folder for its record and report."""
-    replay: Mode
+    replay: Mode | None
 
 
 @closed
 class RunOptions(Options, total=False):
     verify: Verify | None
     output: SkipValidation[type[Any] | None]
-    recording: str | Path | None
+    recording: FilePath | None
 
 
 @closed
 class QuestionOptions(TypedDict, total=False):
     variables: Variables
-    recording: str | Path | None
-    replay: Mode
+    recording: FilePath | None
+    replay: Mode | None
 
 
 def options_from(settings: Settings) -> Options:

@@ -5,4 +5,4 @@ import tomllib
 from pathlib import Path
 
 for dependency in tomllib.loads(Path("pyproject.toml").read_text("utf-8"))["project"]["dependencies"]:
-    print(re.sub(r">=([\d.]+).*", r"==\1", dependency))
+    print(re.sub(r"(?:\[.*\])?>=([\d.]+).*", r"==\1", dependency))

@@ -46,18 +46,21 @@ def test_with_no_other_loop_it_stays_in_the_callers_thread():
     assert in_own_thread(run)
 
 
-def test_agents_and_their_threads_leak_no_descriptors(playwright):
+def test_agents_leak_no_descriptors(playwright):
     def run():
-        agents.append(GUIAgent(ReadableForm()))
-        agents[-1].run("click Save")
+        GUIAgent(ReadableForm()).run("click Save")
 
-    agents = []
-    run()
     before = psutil.Process().num_fds()
     for _ in range(20):
         run()
         in_own_thread(run)
     assert psutil.Process().num_fds() <= before
+
+
+def test_a_stream_can_go_on_in_another_thread():
+    events = GUIAgent(SlowForm()).stream("click Save")
+    next(events)
+    assert in_own_thread(lambda: list(events))[-1].result.status == "finished"
 
 
 def test_ctrl_c_stops_a_run_on_an_operator_of_ones_own(playwright):

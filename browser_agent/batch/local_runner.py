@@ -8,10 +8,10 @@ from pathlib import Path
 
 from browser_agent.agent import GUIAgent
 from browser_agent.core.addresses import credentials_in
-from browser_agent.core.errors import BrowserAgentError, RunFailed
+from browser_agent.core.errors import BrowserAgentError
 from browser_agent.core.placeholders import Secret
 from browser_agent.core.protocols import Model
-from browser_agent.core.results import Result
+from browser_agent.core.results import Result, RunFailed
 from browser_agent.core.text import quote
 from browser_agent.models.steps.waiting import await_text
 from browser_agent.models.vision import VisionModel

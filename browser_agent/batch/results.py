@@ -12,9 +12,8 @@ from typing import Literal
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
-from browser_agent.core.errors import RecordError, SettingsError
+from browser_agent.core.errors import RecordError, SettingsError, Status
 from browser_agent.core.files import append_privately, make_private_folder, read_json_lines, write_atomically
-from browser_agent.core.results import Status
 
 from .tasks import Task
 

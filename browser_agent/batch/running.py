@@ -51,7 +51,7 @@ class BatchOptions(TypedDict, total=False):
 
 async def run_batch(source: Source, output: str | Path, **options: Unpack[BatchOptions]) -> BatchResult:
     """Runs the rows of a file, or the given mappings. Run again with the same `output`, it carries on."""
-    options = checked(BatchOptions, options, "run_batch")
+    options = checked(BatchOptions, options, "run_batch", hint=" Settings go in settings={...}.")
     setup, workers = _setup(options), options.get("workers", 4)
     settings, folder = setup.settings, Path(output).absolute()
     if workers < 1:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
+from .keys import key_names
 from .targets import Data, Place, Target
 from .text import quote
 
@@ -108,25 +109,31 @@ class Upload(BaseAction):
     at: Place | None = None
 
 
-class Hotkey(BaseAction):
+class KeyAction(BaseAction):
+    keys: Keys
+
+    @property
+    def names(self) -> list[str]:
+        """One name for each key, however it was spelt: ["Control", "a"]."""
+        return key_names(self.keys)
+
+
+class Hotkey(KeyAction):
     """Press a key or a combination."""
 
     kind: Literal["hotkey"] = "hotkey"
-    keys: Keys
 
 
-class KeyDown(BaseAction):
+class KeyDown(KeyAction):
     """Hold keys down."""
 
     kind: Literal["key_down"] = "key_down"
-    keys: Keys
 
 
-class KeyUp(BaseAction):
+class KeyUp(KeyAction):
     """Let held keys go."""
 
     kind: Literal["key_up"] = "key_up"
-    keys: Keys
 
 
 class Scroll(BaseAction):

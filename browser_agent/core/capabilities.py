@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, get_args, runtime_checkable
 
 from .actions import Operation
 from .redactor import Redactor
@@ -148,4 +148,11 @@ class HoldsCredentials(Protocol):
 
 
 def screen_of(operator: object) -> Screen:
-    return operator.screen if isinstance(operator, NamesItsScreen) else "other"
+    """A user's operator may keep something else under that name, such as its display."""
+    if (
+        isinstance(operator, NamesItsScreen)
+        and isinstance(operator.screen, str)
+        and operator.screen in get_args(Screen)
+    ):
+        return operator.screen
+    return "other"

@@ -11,16 +11,15 @@ BrowserAgentError
 ├── ActionFailed       one action did not work; the model is told
 │   └── TargetError        its target is missing, ambiguous or covered
 ├── EndRun             raised by a model to end the run with a status
-└── RunFailed          a run ended unfinished; carries the Result
+└── RunFailed          a run ended unfinished; carries the Result, and is defined beside it
 """
 
 from __future__ import annotations
 
 import errno
-from typing import TYPE_CHECKING
+from typing import Literal
 
-if TYPE_CHECKING:
-    from .results import Result, Status
+Status = Literal["finished", "needs_user", "stopped", "max_steps", "timed_out", "stuck", "rejected", "error"]
 
 
 class BrowserAgentError(Exception):
@@ -78,17 +77,6 @@ class EndRun(BrowserAgentError):
     def __init__(self, status: Status, reason: str) -> None:
         super().__init__(reason)
         self.status: Status = status
-
-
-class RunFailed(BrowserAgentError):
-    """A run ended with any status but `finished`."""
-
-    def __init__(self, result: Result) -> None:
-        super().__init__(result)
-        self.result = result
-
-    def __str__(self) -> str:
-        return f"{self.result.status}: {self.result.reason}"
 
 
 def missing_extra(feature: str, extra: str) -> SettingsError:

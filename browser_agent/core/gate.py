@@ -51,7 +51,7 @@ class Gate:
         self._first_origin = ""
 
     async def begin(self) -> None:
-        """For a question, which types nothing."""
+        """Tells the operator of the scope. A run calls `open`, which also checks its secrets."""
         if isinstance(self.operator, Lifecycle):
             start = await self.operator.begin(self.scope)
             self._first_origin = self._first_origin or origin_of(start)
@@ -143,14 +143,10 @@ class Gate:
                 used = [self.secrets[name] for name in names_in(template) if name in self.secrets]
                 allowed = [set(secret.origins or [self._first_origin]) for secret in used]
                 text = self._text(template, secrets=True)
-                return action.model_copy(
-                    update={
-                        "text": text
-                        if template.endswith("\n")
-                        else text.rstrip("\r\n"),  # a newline at the end of a value must not press Enter
-                        "origins": tuple(sorted(set.intersection(*allowed))) if used else None,
-                    }
-                )
+                if not template.endswith("\n"):  # a newline at the end of a value must not press Enter
+                    text = text.rstrip("\r\n")
+                origins = tuple(sorted(set.intersection(*allowed))) if used else None
+                return action.model_copy(update={"text": text, "origins": origins})
             case Navigate(url=str(url)) | NewTab(url=str(url)):
                 try:
                     address = self._text(url)

@@ -13,12 +13,25 @@ class HttpError(Exception):
         self.status = status
 
 
-def fetch(method: str, url: str, *, seconds: float, most_bytes: int, redirects: bool = True, **request: Any) -> bytes:
+def fetch(
+    method: str,
+    url: str,
+    *,
+    seconds: float,
+    most_bytes: int,
+    redirects: bool = True,
+    proxy: str | None = None,
+    **request: Any,
+) -> bytes:
     """The start of the answer's body. Turn `redirects` off when a header of the request holds a key."""
     import httpx2  # slow to import, and most runs never need it
 
+    if proxy and "://" not in proxy:
+        proxy = f"http://{proxy}"
     try:
-        with httpx2.stream(method, url, timeout=seconds, follow_redirects=redirects, **request) as response:
+        with httpx2.stream(
+            method, url, timeout=seconds, follow_redirects=redirects, proxy=proxy, **request
+        ) as response:
             if not response.is_success:
                 raise HttpError(f"HTTP {response.status_code} {response.reason_phrase}", response.status_code)
             return next(response.iter_bytes(most_bytes), b"")
@@ -26,3 +39,5 @@ def fetch(method: str, url: str, *, seconds: float, most_bytes: int, redirects: 
         # The message for a malformed header quotes its value, which may be a key.
         malformed = isinstance(error, httpx2.LocalProtocolError | UnicodeError)
         raise HttpError("the request is malformed" if malformed else str(error) or type(error).__name__) from None
+    except (OSError, ImportError, ValueError) as error:
+        raise HttpError(f"the proxy or certificate settings cannot be used ({type(error).__name__})") from None

@@ -12,13 +12,13 @@ from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt,
 
 from .actions import Action, CallUser, Finished, GiveUp, Terminal, Type
 from .control import Control
-from .errors import BrowserAgentError, EndRun, ScreenshotError, SettingsError
+from .errors import BrowserAgentError, EndRun, ScreenshotError, SettingsError, Status
 from .events import Acted, Decided, Ended, Observed, Started
 from .gate import Gate, call
 from .progress import Progress
 from .protocols import Conversation
 from .publisher import Publisher
-from .results import Decision, Observation, Outcome, Result, Status, Step, Usage
+from .results import Decision, Observation, Outcome, Result, Step, Usage
 from .text import quote
 
 MISTAKES_IN_A_ROW = 3

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -18,16 +19,20 @@ closed = with_config(ConfigDict(extra="forbid", arbitrary_types_allowed=True, hi
 
 
 def _as_list(value: Any) -> Any:
-    if isinstance(value, str | Path):
+    if isinstance(value, str | os.PathLike):
         return [value]
     return list(value) if isinstance(value, Iterable) else value
 
 
 Several = Annotated[Sequence[T], BeforeValidator(_as_list)]
 """One value is taken as a list of one."""
+FilePath = Annotated[
+    str | Path, BeforeValidator(lambda value: Path(value) if isinstance(value, os.PathLike) else value)
+]
+Flag = Annotated[bool, BeforeValidator(lambda value: value or False)]
 
 
-def checked(schema: type[T], options: Mapping[str, Any], called: str) -> T:
+def checked(schema: type[T], options: Mapping[str, Any], called: str, hint: str = "") -> T:
     """`called` names the entry point in the error."""
     try:
         return cast(T, _adapter(cast(Any, schema)).validate_python(options))
@@ -35,7 +40,7 @@ def checked(schema: type[T], options: Mapping[str, Any], called: str) -> T:
         problem = error.errors()[0]
     name = str(problem["loc"][0])
     if problem["type"] == "extra_forbidden":
-        raise UnknownOption(f"{called} has no option {name!r}.{did_you_mean(name, schema.__annotations__)}")
+        raise UnknownOption(f"{called} has no option {name!r}.{did_you_mean(name, schema.__annotations__)}{hint}")
     raise SettingsError(f"The option {name} of {called} is wrong: {problem['msg'].removeprefix('Value error, ')}.")
 
 

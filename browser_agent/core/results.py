@@ -8,9 +8,8 @@ from typing import Any, Literal
 from pydantic import Field
 
 from .actions import Action
+from .errors import BrowserAgentError, Status
 from .targets import Data, Element, Point, Target
-
-Status = Literal["finished", "needs_user", "stopped", "max_steps", "timed_out", "stuck", "rejected", "error"]
 
 
 class View(Data):
@@ -177,3 +176,14 @@ class Result(Data):
     replay: Literal["recorded", "replayed", "healed"] | None = None
     record: Path | None = None
     """The folder of the run record."""
+
+
+class RunFailed(BrowserAgentError):
+    """A run ended with any status but `finished`."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result)
+        self.result = result
+
+    def __str__(self) -> str:
+        return f"{self.result.status}: {self.result.reason}"

@@ -35,7 +35,9 @@ _STRICT = "Strict mode calls no model; run it with replay set to auto, and commi
 class Replay:
     def __init__(self, path: str | Path, mode: Mode, brief: Brief, gate: Gate, kind: str = "") -> None:
         if not (isinstance(gate.operator, Replayable) and brief.reader):
-            raise SettingsError("A recording needs an operator that can read its screen and report effects.")
+            raise SettingsError(
+                "A recording needs an operator that can read its screen, and has `effect` and `appearance`."
+            )
         self.path = Path(path)
         self.mode = mode
         self.verdict: str | None = None

@@ -39,9 +39,10 @@ def load_settings(**flags: Any) -> Settings:
     given = {name: value for name, value in flags.items() if value is not None}
     sources = _with_preset({_FLAGS: given, _ENVIRONMENT: _environment(), "pyproject.toml": _project_settings()})
     try:
-        return _Loaded(sources=sources)  # type: ignore[call-arg]
+        loaded = _Loaded(sources=sources)  # type: ignore[call-arg]
     except ValidationError as error:
         raise _explained(error, sources) from None
+    return Settings.model_construct(loaded.model_fields_set, **dict(loaded))
 
 
 def _explained(error: ValidationError, sources: Sources) -> SettingsError:
@@ -62,7 +63,7 @@ def _environment() -> dict[str, Any]:
 
 
 def _with_preset(sources: Sources) -> Sources:
-    """A preset ranks just below the source that names it. A key goes only to the endpoint that it belongs with."""
+    """A preset ranks just below the source that names it."""
     ranked = list(sources.items())
     rank = next((rank for rank, (_, values) in enumerate(ranked) if values.get("preset")), None)
     if rank is None:
@@ -73,8 +74,9 @@ def _with_preset(sources: Sources) -> Sources:
     endpoint = origin_of(preset["base_url"])
     own_endpoints = [origin_of(str(values["base_url"])) for _, values in ranked if "base_url" in values]
     overridden = any("base_url" in values for _, values in stronger)
-    if overridden and own_endpoints[0] != endpoint:
+    if overridden and own_endpoints[0] != endpoint:  # the preset's key must not go to another endpoint
         preset.pop("api_key", None)
+    # An endpoint that only a remote preset names must not get the user's own keys.
     keys = {}
     if is_remote(address) and not overridden and endpoint not in own_endpoints:
         keys["api_key"] = preset.get("api_key", "")

@@ -47,18 +47,18 @@ _CHALLENGE = re.compile(
 )
 
 
-def ask_searxng(query: str, url: str | None) -> list[Hit]:
+def ask_searxng(query: str, url: str | None, proxy: str | None) -> list[Hit]:
     if not url:
         raise SettingsError("SearXNG needs the address of your instance: url=, or --search-url.")
     address = f"{url.rstrip('/').removesuffix('/search')}/search"
     fixes = {403: "Enable the json format in its settings.yml."}
-    answer = _json("SearXNG", "GET", address, fixes, params={"q": query, "format": "json"})
+    answer = _json("SearXNG", "GET", address, fixes, params={"q": query, "format": "json"}, proxy=proxy)
     if not answer["results"] and (failed := answer.get("unresponsive_engines")):
         raise SearchError(f"SearXNG found nothing, and its engines failed: {json.dumps(failed)[:300]}")
     return [{**hit, "snippet": hit.get("content")} for hit in answer["results"]]
 
 
-def ask_tavily(query: str, url: str | None, count: int) -> list[Hit]:
+def ask_tavily(query: str, url: str | None, count: int, proxy: str | None) -> list[Hit]:
     if not (key := os.environ.get("TAVILY_API_KEY", "").strip()):
         raise SettingsError("Tavily needs the environment variable TAVILY_API_KEY.")
     answer = _json(
@@ -69,6 +69,7 @@ def ask_tavily(query: str, url: str | None, count: int) -> list[Hit]:
         json={"query": query, "max_results": min(count, 20)},
         headers={"Authorization": f"Bearer {key}"},
         redirects=False,
+        proxy=proxy,
     )
     return [{**hit, "snippet": hit.get("content")} for hit in answer["results"]]
 

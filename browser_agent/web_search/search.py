@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Literal, Unpack, get_args
 from urllib.parse import urlsplit
 
@@ -13,7 +12,7 @@ from typing_extensions import TypedDict
 
 from browser_agent.core.addresses import origin_of
 from browser_agent.core.errors import BrowserAgentError, BrowserError, SearchError, SettingsError
-from browser_agent.core.options import Several, checked, closed
+from browser_agent.core.options import FilePath, Flag, Several, checked, closed
 from browser_agent.core.targets import Data
 from browser_agent.core.text import did_you_mean, shorten
 from browser_agent.operators.browser.operator import BrowserOperator
@@ -37,14 +36,14 @@ class SearchResult(Data):
 @closed
 class SearchOptions(TypedDict, total=False):
     count: int
-    content: bool
+    content: Flag
     allow: Several[str] | None
     """The only hosts that content is read from."""
-    allow_covers_all: bool
+    allow_covers_all: Flag
     url: str | None
     """A SearXNG instance, or a mirror of another engine."""
     proxy: str | None
-    executable: str | Path | None
+    executable: FilePath | None
 
 
 async def search(query: str, engine: Engine = "duckduckgo", **options: Unpack[SearchOptions]) -> list[SearchResult]:
@@ -72,17 +71,17 @@ async def search(query: str, engine: Engine = "duckduckgo", **options: Unpack[Se
 
 
 async def _hits(query: str, engine: str, count: int, options: SearchOptions) -> list[engines.Hit]:
-    url = options.get("url")
+    url, proxy = options.get("url"), options.get("proxy")
     if engine == "searxng":
-        return await asyncio.to_thread(engines.ask_searxng, query, url)
+        return await asyncio.to_thread(engines.ask_searxng, query, url, proxy)
     if engine == "tavily":
-        return await asyncio.to_thread(engines.ask_tavily, query, url, count)
+        return await asyncio.to_thread(engines.ask_tavily, query, url, count, proxy)
     if not url and engines.library_covers(engine):
-        return await asyncio.to_thread(engines.ask_library, query, engine, count, options.get("proxy"))
+        return await asyncio.to_thread(engines.ask_library, query, engine, count, proxy)
     if engine not in engines.RESULTS_PAGES:
         raise SearchError(f"{engine} is asked through the ddgs library, which takes no url and must support it.")
     try:
-        async with BrowserOperator.launch(proxy=options.get("proxy"), executable=options.get("executable")) as browser:
+        async with BrowserOperator.launch(proxy=proxy, executable=options.get("executable")) as browser:
             return await engines.ask_in_browser(browser, query, engine, url)
     except BrowserError as error:
         raise SearchError(f"{engine} cannot be asked. {error}") from None

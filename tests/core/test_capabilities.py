@@ -3,8 +3,8 @@
 import pytest
 from support.memory import ORIGIN, AimingForm, BareForm, ReadableForm
 
-from browser_agent import GUIAgent, RunFailed, ScriptedModel, Secret, SettingsError, VisionModel
-from browser_agent.core.keys import key_names, split_keys
+from browser_agent import GUIAgent, RunFailed, ScriptedModel, Secret, SettingsError, VisionModel, actions
+from browser_agent.core.keys import split_keys
 
 SAVE_PIN = 'type "{{PIN}}" into PIN; click Save'
 
@@ -71,7 +71,9 @@ def test_verify_gets_the_operator_even_if_it_has_a_page():
 
 
 @pytest.mark.parametrize("family", ["ui-tars-1.5", "doubao", "qwen3-vl", "glm-v", "general"])
-@pytest.mark.parametrize(("screen", "words"), [("desktop", "a desktop computer"), (None, "a graphical interface")])
+@pytest.mark.parametrize(
+    ("screen", "words"), [("desktop", "a desktop computer"), (None, "a graphical"), (":0", "a graphical")]
+)
 def test_prompts_speak_of_the_operators_screen(endpoint, family, screen, words):
     form = BareForm()
     if screen:
@@ -86,6 +88,6 @@ def test_prompts_speak_of_the_operators_screen(endpoint, family, screen, words):
 
 def test_keys_have_names_of_their_own():
     spelt = ["Win+R", "ctrl+r", "cmd-r", "R+ControlOrMeta", "shift KeyR"]
-    assert [key_names(split_keys(each)) for each in spelt] == [
+    assert [actions.Hotkey(keys=split_keys(each)).names for each in spelt] == [
         [modifier, "r"] for modifier in ("Super", "Control", "Command", "Primary", "Shift")
     ]

@@ -1,5 +1,7 @@
 """Every entry point refuses an option that it does not use."""
 
+from pathlib import Path
+
 import pytest
 from support.memory import ReadableForm
 
@@ -35,3 +37,8 @@ def test_an_error_about_an_option_does_not_show_its_value():
     with pytest.raises(SettingsError, match="secrets") as error:
         GUIAgent(ReadableForm(), secrets="hunter2")
     assert "hunter2" not in f"{error.value} {error.value.__context__}"
+
+
+def test_paths_of_any_kind_and_empty_flags_are_taken(page, tmpdir):
+    with BrowserOperator(page, downloads=tmpdir, highlight=None) as browser:
+        assert GUIAgent(browser, record=tmpdir).run("wait 0 s").record.parent == Path(tmpdir)

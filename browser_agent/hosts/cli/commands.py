@@ -56,7 +56,7 @@ def demo(settings: Settings, json: Json = False) -> None:
 @app.command()
 def site(port: Port = 8765) -> None:
     """Serve the bundled shop and back office on 127.0.0.1."""
-    from .demo import serve_site
+    from .site import serve_site
 
     drive(serve_site(port))
 
@@ -146,7 +146,7 @@ def mcp(
     ] = False,
 ) -> None:
     """Give an MCP client this browser."""
-    from .servers import serve_mcp
+    from .mcp import serve_mcp
 
     drive(serve_mcp(settings, host, port, evaluate=evaluate))
 
@@ -159,7 +159,7 @@ def ui(
     open_page: Annotated[bool, typer.Option("--open/--no-open", help="Open the console in your browser.")] = True,
 ) -> None:
     """Give tasks, watch the browser and take over, in a local web page."""
-    from .servers import serve_console
+    from .ui import serve_console
 
     drive(serve_console(settings, port, open_page=open_page))
 

@@ -1,10 +1,7 @@
-"""`browser-agent demo` and `browser-agent site`."""
+"""`browser-agent demo`."""
 
 from __future__ import annotations
 
-import asyncio
-
-from browser_agent.core.errors import SettingsError
 from browser_agent.hosts.examples import PURCHASE, ordered_one_kettle
 from browser_agent.settings import Settings
 from fixtures_site import FixtureSite
@@ -30,18 +27,3 @@ async def run_demo(settings: Settings, *, as_json: bool) -> int:
             order = next(order for visitor in site.visitors() for order in visitor["orders"])
             data(f"The shop has order {order['number']}: 1 Kettle for {order['name']}, ${order['total']:.2f}.")
     return status
-
-
-async def serve_site(port: int) -> int:
-    try:
-        site = FixtureSite(port)
-        site.start()
-    except OSError as error:
-        raise SettingsError(f"Port {port} cannot be used: {error.strerror}. Choose another with --port.") from None
-    try:
-        data(site.url)
-        say("The back office's user is demo, with the password open-sesame. Ctrl-C stops the site.")
-        await asyncio.Event().wait()
-    finally:
-        site.stop()
-    return 0

@@ -10,8 +10,9 @@ from typing import Unpack
 from browser_agent.agent import GUIAgent, make_agent
 from browser_agent.core.actions import Operation
 from browser_agent.core.addresses import first_address
-from browser_agent.core.errors import RunFailed, SettingsError
+from browser_agent.core.errors import SettingsError
 from browser_agent.core.placeholders import check_names, fill
+from browser_agent.core.results import RunFailed
 from browser_agent.core.targets import Target
 from browser_agent.models.capabilities import FollowsSteps
 from browser_agent.models.factory import make_model

@@ -15,10 +15,10 @@ from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from browser_agent.core import actions
-from browser_agent.core.errors import ActionFailed, RunFailed, ScreenshotError, SettingsError
+from browser_agent.core.errors import ActionFailed, ScreenshotError, SettingsError
 from browser_agent.core.events import Acted, Event
 from browser_agent.core.keys import split_keys
-from browser_agent.core.results import Screenshot
+from browser_agent.core.results import RunFailed, Screenshot
 from browser_agent.core.targets import Point
 from browser_agent.core.text import quote
 from browser_agent.models.briefing import as_data, page_text

@@ -14,11 +14,10 @@ from typing import Any, TypeVar, Unpack
 import pytest
 from playwright.sync_api import Locator, Page
 
-from browser_agent.core.errors import RunFailed
 from browser_agent.core.events import Event
 from browser_agent.core.protocols import Model
 from browser_agent.core.redactor import Redactor
-from browser_agent.core.results import Result
+from browser_agent.core.results import Result, RunFailed
 from browser_agent.core.text import printable
 from browser_agent.models.api.endpoint import OPENAI_URL
 from browser_agent.models.capabilities import FollowsSteps

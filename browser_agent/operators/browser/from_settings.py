@@ -21,6 +21,8 @@ async def open_browser(
 ) -> AsyncIterator[BrowserOperator]:
     if len(settings.cdp) + settings.browserbase > 1:
         raise SettingsError("Give one browser here, by --cdp or --browserbase. Only `batch` takes a pool of them.")
+    if settings.cdp_header and not (settings.cdp or settings.browserbase):
+        raise SettingsError("--cdp-header needs --cdp.")
     if settings.browserbase:
         options = _attach_options(settings)
         async with (

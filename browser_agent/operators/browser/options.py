@@ -1,26 +1,25 @@
 """The keyword arguments of `BrowserOperator`, shared by the sync and the async API."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from typing_extensions import TypedDict
 
 from browser_agent.core.errors import SettingsError
 from browser_agent.core.hosts import HostPatterns
-from browser_agent.core.options import Several, checked, closed
+from browser_agent.core.options import FilePath, Flag, Several, checked, closed
 
 DEFAULT_VIEWPORT = (1280, 720)
 
 
 @closed
 class PageOptions(TypedDict, total=False):
-    highlight: bool
+    highlight: Flag
     """Number the clickable elements in every screenshot, whether or not the model asks for it."""
-    downloads: str | Path | None
+    downloads: FilePath | None
     allow: Several[str] | None
     """The only hosts that documents may be loaded from."""
-    allow_covers_all: bool
+    allow_covers_all: Flag
     """Apply `allow` to every request, not only to documents."""
 
 
@@ -32,14 +31,14 @@ class ScreenOptions(PageOptions, total=False):
 @closed
 class AttachOptions(ScreenOptions, total=False):
     headers: Mapping[str, str] | None
-    new_tab: bool
+    new_tab: Flag
     """Work in a tab of our own even with no start page."""
 
 
 @closed
 class ContextOptions(ScreenOptions, total=False):
     device: str | None
-    storage_state: str | Path | None
+    storage_state: FilePath | None
     http_credentials: tuple[str, str] | None
     http_origin: str | None
     """Where `http_credentials` may be sent. Default: the start page's origin."""
@@ -47,9 +46,9 @@ class ContextOptions(ScreenOptions, total=False):
 
 @closed
 class LaunchOptions(ContextOptions, total=False):
-    headed: bool
-    executable: str | Path | None
-    profile: str | Path | None
+    headed: Flag
+    executable: FilePath | None
+    profile: FilePath | None
     proxy: str | None
 
 

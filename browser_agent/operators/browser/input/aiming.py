@@ -24,7 +24,6 @@ from browser_agent.operators.browser.page import lasting_targets
 from browser_agent.operators.browser.page.elements import Focus, Spot
 from browser_agent.operators.browser.page.frames import Surface
 from browser_agent.operators.browser.page.geometry import Geometry
-from browser_agent.operators.browser.page.observation import STILL_LOADING
 from browser_agent.operators.browser.state import BrowserState, dialog_of
 from browser_agent.operators.browser.tabs.tab import Tab
 from browser_agent.operators.browser.widgets.shortcuts import browser_shortcut, opens_address_bar
@@ -59,7 +58,7 @@ async def aim(state: BrowserState, action: Operation) -> AimedAction:
     if tab.traffic.loading:
         if isinstance(real, Hotkey) and playwright_keys(real.keys) == ["Escape"]:
             return result
-        raise ActionFailed(STILL_LOADING[0].lower() + STILL_LOADING[1:-1])
+        raise ActionFailed("the next page has not arrived yet. Wait for it, or press Escape to stop loading it")
     if at := place_of(real):
         harmless = isinstance(real, Scroll | Hover)
         result = replace(result, spot=await _spot(state, tab, at, geometry, check=not harmless))

@@ -60,7 +60,7 @@ async def _send(dispatch: Dispatch, action: actions.Operation) -> bool:
     await arm(dispatch.tab, dispatch.frames)
     try:
         await dispatch.run(action)
-    except Interrupted:  # by what the input itself set off, which only typing can be in the middle of
+    except Interrupted:  # the input opened a dialog or left the page, so keys still to be typed are lost
         return not isinstance(action, actions.Type) or action.text.endswith("\n")
     return True
 

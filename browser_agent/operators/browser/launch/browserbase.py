@@ -20,8 +20,8 @@ from browser_agent.core.http import HttpError, fetch
 _API = "https://api.browserbase.com"
 _FIXES = {
     401: "Check BROWSERBASE_API_KEY.",
-    402: "The aimed is used up.",
-    429: "Use fewer --workers than the aimed allows.",
+    402: "The plan is used up.",
+    429: "Use fewer --workers than the plan allows.",
 }
 
 

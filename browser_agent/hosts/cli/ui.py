@@ -1,31 +1,15 @@
-"""`browser-agent mcp` and `browser-agent ui`."""
+"""`browser-agent ui`."""
 
 import contextlib
 import secrets
 import threading
 import webbrowser
 
-from browser_agent.core.errors import SettingsError, missing_extra
+from browser_agent.core.errors import missing_extra
 from browser_agent.settings import Settings
 from fixtures_site import FixtureSite
 
 from .terminal import data, say
-
-
-async def serve_mcp(settings: Settings, host: str, port: int | None, *, evaluate: bool) -> int:
-    try:
-        from browser_agent.hosts.mcp import transports
-    except ModuleNotFoundError:
-        raise missing_extra("browser-agent mcp", "mcp") from None
-
-    transports.check(settings, evaluate=evaluate)
-    if port is not None:
-        await transports.serve_http(settings, host, port, lambda url: say(f"Serving MCP at {url}"), evaluate=evaluate)
-    elif host != "127.0.0.1":
-        raise SettingsError("--host applies to HTTP, which needs --port.")
-    else:
-        await transports.serve_stdio(settings, evaluate=evaluate)
-    return 0
 
 
 async def serve_console(settings: Settings, port: int, *, open_page: bool) -> int:
