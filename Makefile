@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint test-floors test-live
+.DELETE_ON_ERROR:
+.PHONY: setup demo test lint test-floors setup-field test-field test-live
 
 setup: .venv/installed
 	@$(BIN)/python scripts/ensure_browser.py
@@ -34,6 +35,30 @@ test-floors: setup .floors/installed
 	$(BIN)/python scripts/floors.py > .floors/constraints.txt
 	.floors/bin/pip install --quiet --disable-pip-version-check --constraint .floors/constraints.txt \
 		--editable ".[pytest]" psutil pytest-timeout pytest-xdist
+	@touch $@
+
+test-field: setup setup-field
+	$(BIN)/pytest tests/field -n 3 --dist worksteal
+
+# Other people's widget libraries and applications. Needs npm and micromamba.
+setup-field: .field/python/installed .field/gitea/installed .field/npm/built
+
+.field/python/installed: tests/field/applications/requirements.txt
+	$(PYTHON) -m venv .field/python
+	.field/python/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
+
+.field/gitea/installed:
+	micromamba create --quiet --yes --prefix $(CURDIR)/.field/gitea --channel conda-forge gitea=1.25.5
+	@touch $@
+
+.field/npm/package.json: tests/field/widgets/package.json
+	mkdir -p .field/npm && cp $< $@
+	cd .field/npm && npm install --ignore-scripts --no-audit --no-fund --legacy-peer-deps --loglevel error
+
+.field/npm/built: .field/npm/package.json tests/field/widgets/shared.js $(wildcard tests/field/widgets/pages/*)
+	NODE_PATH=.field/npm/node_modules .field/npm/node_modules/.bin/esbuild tests/field/widgets/pages/* \
+		--bundle --minify --log-level=error --outdir=$@ --define:process.env.NODE_ENV='"production"'
 	@touch $@
 
 # Not part of CI: downloads PyTorch and SmolVLM (about 2 GB), and takes several minutes on a CPU.

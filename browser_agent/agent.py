@@ -10,7 +10,7 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast
 
-from .core.capabilities import HoldsCredentials, Scope, Scriptable, screen_of
+from .core.capabilities import Exploring, HoldsCredentials, Scope, Scriptable, screen_of
 from .core.control import Control
 from .core.errors import SettingsError
 from .core.events import Event
@@ -236,6 +236,7 @@ class GUIAgent:
             files,
             self.redactor.for_model(list(self._earlier)),
             screen_of(self.operator),
+            self.operator if isinstance(self.operator, Exploring) else None,
         )
 
     async def _doubt(self, verify: Verify, gate: Gate) -> str | None:

@@ -3,7 +3,12 @@
 from functools import cache
 from importlib.resources import files
 
-_PARTS = ("dom", "activity", "changes", "settle", "describe", "context", "viewport", "aim", "find", "fields", "reading")
+_PARTS = (
+    *("dom", "activity", "changes", "messages", "settle"),  # what happens over time
+    *("text", "roles", "controls", "names", "describe", "context", "layers"),  # what an element is
+    *("viewport", "aim", "find", "panes", "reading"),  # where things are
+    *("fields", "lists", "calendar", "order"),  # working a control
+)
 HANDLE = "window[Symbol.for('browser-agent')]"
 
 

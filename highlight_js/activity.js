@@ -7,6 +7,7 @@ const native = {
   setTimeout: setTimeout.bind(window),
   clearTimeout: clearTimeout.bind(window),
   requestAnimationFrame: requestAnimationFrame.bind(window),
+  queueMicrotask: queueMicrotask.bind(window),
   now: performance.now.bind(performance),
   MessageChannel,
 };
@@ -22,7 +23,8 @@ const COSMETIC = /color|shadow|outline|text-decoration/;
 const newAction = loading => ({
   loading, pending: new Set(), stirredAt: 0, before: new WeakSet(),
   changed: false, missed: false, mutated: false, requested: false, opensChooser: false,
-  refused: new Set(), retriable: new Set(), messages: new Set(),
+  refused: new Set(), retriable: new Set(), said: new WeakMap(), messages: new Set(), flashes: new Set(),
+  typing: false, rebuiltAt: 0, framesAsked: 0,
 });
 let action = document.readyState === 'complete' ? null : newAction(true);
 let lastAction = action;
@@ -50,11 +52,11 @@ function descend(step, allowedRepeats) {
   if (inBackground()) return BACKGROUND;
   const chain = cause?.chain ?? [];
   const looping = chain.length >= LONGEST_CHAIN || chain.filter(other => other === step).length > allowedRepeats;
-  return looping ? BACKGROUND : { action, chain: [...chain, step] };
+  return looping ? BACKGROUND : { action, chain: [...chain, step], cosmetic: cause?.cosmetic };
 }
 
-function track(origin, label = '') {
-  const work = { label };
+function track(origin, label = '', more = {}) {
+  const work = { label, cosmetic: origin.cosmetic, ...more };
   origin.action?.pending.add(work);
   return () => {
     if (origin.action?.pending.delete(work)) origin.action.stirredAt = native.now();
@@ -72,6 +74,7 @@ const withCause = (origin, callback, done) => function (...parameters) {
   return callback.apply(this, parameters);
 };
 
+let startedWork = false; // a blank page that has started nothing will stay blank
 const timers = new Map();
 wrap(window, 'setTimeout', (original, self, [callback, delay, ...rest]) => {
   if (typeof callback !== 'function') return original.call(self, callback, delay, ...rest);
@@ -80,7 +83,9 @@ wrap(window, 'setTimeout', (original, self, [callback, delay, ...rest]) => {
   const source = short && !inBackground() ? Function.prototype.toString.call(callback) : '';
   // Every `await sleep()` has the same native callback, so one repeat does not make it a loop yet.
   const origin = source ? descend(`${delay} ${source.slice(0, 200)}`, +source.includes('[native code]')) : BACKGROUND;
-  const done = track(origin);
+  if (origin.action && followsRipple()) origin.cosmetic = true;
+  startedWork = true;
+  const done = track(origin, '', { delay: Number(delay) || 0 });
   const id = original.call(self, withCause(origin, callback, () => { timers.delete(id); done(); }), delay, ...rest);
   if (origin.action) timers.set(id, done);
   return id;
@@ -100,10 +105,13 @@ wrap(window, 'setInterval', (original, self, [callback, delay, ...rest]) => {
   const origin = delay <= 20 && !action?.loading ? animating() : BACKGROUND;
   return original.call(self, typeof callback === 'function' ? withCause(origin, callback) : callback, delay, ...rest);
 });
-wrap(window, 'requestAnimationFrame', (original, self, [callback]) =>
-  original.call(self, typeof callback === 'function' ? withCause(animating(), callback) : callback));
+wrap(window, 'requestAnimationFrame', (original, self, [callback]) => {
+  if (!inBackground()) action.framesAsked++;
+  return original.call(self, typeof callback === 'function' ? withCause(animating(), callback) : callback);
+});
 
 function noteRequest() {
+  startedWork = true;
   if (!inBackground()) action.requested = true;
 }
 wrap(Navigator.prototype, 'sendBeacon', (original, self, parameters) => {
@@ -118,7 +126,7 @@ function requestCause(url) {
 }
 
 function follow(promise, origin, label) {
-  const done = track(origin, label);
+  const done = track(origin, label, { cosmetic: false });
   return promise.finally(() => { enter(origin); done(); });
 }
 
@@ -151,7 +159,7 @@ wrap(XMLHttpRequest.prototype, 'open', (original, self, parameters) => {
 });
 wrap(XMLHttpRequest.prototype, 'send', (original, self, parameters) => {
   const [origin, label] = requestCause(requestUrls.get(self));
-  const done = track(origin, label);
+  const done = track(origin, label, { cosmetic: false });
   self.addEventListener('readystatechange', () => enter(origin), true);
   self.addEventListener('loadend', () => {
     noteStatus(origin, self.status, self.responseURL);
@@ -168,7 +176,7 @@ wrap(XMLHttpRequest.prototype, 'send', (original, self, parameters) => {
 wrap(WebSocket.prototype, 'send', (original, self, parameters) => {
   if (cause?.action && !inBackground()) {
     noteRequest();
-    const done = track(cause);
+    const done = track(cause, '', { socketSince: native.now() });
     self.addEventListener('message', done, { once: true });
     native.setTimeout(done, LONGEST_TIMER_ON_LOAD); // not every message has an answer
   }

@@ -4,10 +4,9 @@ const PAINTED = 'canvas,video,embed,object';
 
 function differsFromSeen(hit, control, x, y) {
   if (!seen) return true;
-  const memo = new Map();
   const then = seen.entries.filter(entry => covers(entry.box, x, y));
   if (control) {
-    const signature = signatureOf(control, memo);
+    const signature = signatureOf(control);
     // A control can reach beyond its box, with a pseudo-element or an overflowing child.
     const unmoved = entry => stringify(entry.box) === stringify(entry.element.getBoundingClientRect());
     const same = entry => entry.signature === signature
@@ -20,7 +19,7 @@ function differsFromSeen(hit, control, x, y) {
   }
   // What the model aimed at may have gone, and uncovered something that was there all along.
   const now = [hit, ...document.elementsFromPoint(x, y)];
-  const controlsNow = now.map(controlFor).filter(Boolean).map(other => signatureOf(other, memo));
+  const controlsNow = now.map(controlFor).filter(Boolean).map(other => signatureOf(other));
   return then.some(({ element, control: was, signature, plain }) => {
     if (element.isConnected && isRendered(element) && covers(element.getBoundingClientRect(), x, y)) return false;
     if (control && holds(control, element)) return false;
@@ -34,7 +33,7 @@ let aimedAt = null; // what lay at the point, which for a styled control is not 
 
 function hitAt(element, x, y) {
   aimedAt = elementAt(x, y);
-  const box = element.getBoundingClientRect();
+  const box = boxOf(surfaceOf(element));
   return {
     element: describe(element),
     x,
@@ -59,28 +58,27 @@ api.hit = (x, y) => {
 function remembered(ref) {
   const was = seen?.entries.find(entry => entry.control && refs.get(entry.control) === ref);
   if (!was) return byRef(ref) && keepsMeaning(byRef(ref)) ? byRef(ref) : null;
-  const memo = new Map();
-  if (was.control.isConnected) return signatureOf(was.control, memo) === was.signature ? was.control : null;
+  if (was.control.isConnected) return signatureOf(was.control) === was.signature ? was.control : null;
   const hit = elementAt((was.box.left + was.box.right) / 2, (was.box.top + was.box.bottom) / 2);
   const control = hit && controlFor(hit);
-  return control && signatureOf(control, memo) === was.signature ? control : null;
+  return control && signatureOf(control) === was.signature ? control : null;
 }
 
 // After our own input: a button that it enabled or a field that it gave a hint is still the one that was marked.
 api.excuse = () => {
   if (!seen) return;
   seen.focus = undefined;
-  const memo = new Map();
   for (const entry of seen.entries) {
     if (!entry.control?.isConnected || !(entry.signature.includes('],true,') || isField(entry.control))) continue;
     const [role, name, key] = JSON.parse(entry.signature);
-    const signature = signatureOf(entry.control, memo);
+    const signature = signatureOf(entry.control);
     const [roleNow, nameNow, keyNow] = JSON.parse(signature);
     if (role === roleNow && name === nameNow && (!key.length || key[0] === keyNow[0])) entry.signature = signature;
   }
 };
 
 api.reach = async (ref, offset, recentre, needsRoomBelow) => {
+  if (byRef(ref)) await whenStill(surfaceOf(byRef(ref)));
   const element = remembered(ref);
   if (!element) return { problem: 'is gone or has changed' };
   const surface = surfaceOf(element);
@@ -129,6 +127,14 @@ api.guard = (ref, x, y) => {
   if (action && guard.element && isControl(guard.element) && !keepsMeaning(guard.element)) action.missed = true;
 };
 api.missed = () => !!action?.missed;
+api.holdBack = () => { action.missed = true; };
+
+// While the button is down, a field that lost the focus may show a message, which moves the target. Null if it stayed.
+api.followPress = () => {
+  const element = guard?.element;
+  if (!element?.isConnected || covers(boxOf(surfaceOf(element)), guard.x, guard.y)) return null;
+  return clickPoint(element);
+};
 
 function judgePointer(event) {
   if (!guard?.element?.isConnected || guard.action !== action || !event.isTrusted) return;

@@ -23,8 +23,10 @@ function expectScrolling() {
   scrollingUntil = native.now() + 120;
 }
 
+let changedAt = -Infinity;
 function noteChange(byAction) {
   pageChanges++;
+  changedAt = native.now();
   if (byAction && action) Object.assign(action, { changed: true, stirredAt: native.now() });
 }
 
@@ -52,7 +54,7 @@ function removeSpeculationRules(records) {
   }
 }
 
-const mutations = new MutationObserver(records => {
+function noteMutations(records) {
   if (preloadingForbidden) removeSpeculationRules(records);
   for (const record of records.slice(-100)) {
     const element = record.target instanceof Element ? record.target : record.target.parentElement;
@@ -60,6 +62,7 @@ const mutations = new MutationObserver(records => {
     for (const node of record.type === 'attributes' ? [element] : record.addedNodes) {
       if (touched.size < 200 && node instanceof Element) touched.add(node);
     }
+    if (lastAction && record.type !== 'attributes') for (const node of [...record.addedNodes].slice(0, 3)) noteAdded(lastAction, node);
     if (inBackground() || (cause === null && tickers.has(element) && isTick(record, element))) {
       if (!isTick(record, element)) noteChange(false);
       else if (record.type !== 'attributes' && tickers.has(element) && !element.firstElementChild) clocks.add(element);
@@ -69,14 +72,19 @@ const mutations = new MutationObserver(records => {
       noteChange(true);
       action.mutated = true;
       clocks.delete(element);
-      for (const node of [element, ...record.addedNodes]) noteMessage(node);
+      if (record.type !== 'attributes' && !cause?.cosmetic) action.rebuiltAt = native.now();
     }
   }
-});
+}
+const mutations = new MutationObserver(noteMutations);
 
-function noteMessage(node) {
-  const region = node instanceof Element && !action.loading && node.closest('[role=alert],[role=status],[aria-live]');
-  if (region && action.messages.size < 3 && isRendered(region)) action.messages.add(squeeze(region.textContent));
+// Whether the running script has just put an empty, inert shape into the control under the pointer.
+function followsRipple() {
+  const records = action.loading || action.typing ? [] : mutations.takeRecords();
+  noteMutations(records);
+  const shape = records.at(-1)?.addedNodes[0];
+  return shape instanceof Element && !shape.textContent && getComputedStyle(shape).pointerEvents === 'none'
+    && !!shape.parentElement?.matches(':hover') && shape.getAnimations({ subtree: true }).every(isBrief);
 }
 
 const watched = new WeakSet();

@@ -23,6 +23,26 @@ const fold = text => squeeze(text
   .replace(/[‘’ʼ`´]/g, "'").replace(/[“”„]/g, '"').replace(/[‐‑–—]/g, '-')
   .replace(/[\u00ad\u200b\u200e\u200f\ufeff]/g, '').normalize('NFKC').toLowerCase());
 
+// Remembers results until the running script yields. The page cannot change before that.
+let scratch = null;
+const cached = work => key => {
+  if (!scratch) native.queueMicrotask(() => { scratch = null; });
+  scratch ??= new Map();
+  if (!scratch.has(work)) scratch.set(work, new Map());
+  const results = scratch.get(work);
+  if (!results.has(key)) results.set(key, work(key));
+  return results.get(key);
+};
+
+const styleOf = cached(element => getComputedStyle(element));
+const boxOf = element => element.getBoundingClientRect();
+const cornersOf = box => [box.left, box.top, box.right, box.bottom];
+const middleOf = box => [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
+const areaOf = box => box.width * box.height;
+const alphaOf = colour => Number(colour.match(/^rgba\(.*, (.*)\)$|\/ (.*)\)$/)?.slice(1).find(Boolean) ?? 1);
+const isFloating = element => /absolute|fixed/.test(styleOf(element).position);
+const isWholePage = element => element.matches('html,body,main,[role=main]');
+
 const closedRoots = new WeakMap(); // filled as they are attached
 const shadowOf = element => element?.shadowRoot ?? closedRoots.get(element);
 
@@ -51,6 +71,14 @@ function* everyElement(root = document) {
     if (shadowOf(element)) yield* everyElement(shadowOf(element));
   }
 }
+
+// `element` and its nearest ancestors, for as long as `test` holds of them.
+function* climb(element, most, test = () => true) {
+  for (let at = element; at && most-- > 0 && !isWholePage(at) && test(at); at = parentOf(at)) yield at;
+}
+
+const referredTo = (element, attribute) => (element.getAttribute(attribute)?.split(/\s+/) ?? [])
+  .map(id => element.getRootNode().getElementById?.(id)).filter(Boolean);
 
 const isRendered = element => element.checkVisibility({ visibilityProperty: true });
 const isOpaque = element => element.checkVisibility({ visibilityProperty: true, opacityProperty: true });

@@ -19,19 +19,25 @@ function widgetOf(element) {
   return options.length ? { kind: 'datalist', box, options } : null;
 }
 
-api.focus = () => {
+// A slider may take its keys in a box inside it.
+function focusedControl() {
   const element = focused();
+  return isWidget(element) ? coreOf(element) : element.closest('[role=slider]') ?? element;
+}
+
+api.focus = () => {
+  const element = focused() && focusedControl();
   if (!element) return {};
-  const moved = !!seen && seen.focus !== undefined && seen.focus !== element;
+  const moved = !!seen && seen.focus !== undefined && seen.focus !== focused();
   if (isFrame(element)) return { frame: frameBox(element), stale: moved };
   if (element === document.body && !element.isContentEditable) return { stale: moved };
   const rerendered = moved && seen.entries.some(entry =>
     entry.control && entry.control === seen.focus && !entry.control.isConnected
-    && entry.signature === signatureOf(element, new Map()));
+    && entry.signature === signatureOf(element));
   return {
     element: describe(element),
     stale: moved && !rerendered,
-    multiline: element.localName === 'textarea' || element.isContentEditable,
+    multiline: element.localName === 'textarea' || kindOf(element) === 'editor',
     oneCharacter: element.maxLength === 1,
     password: element.type === 'password' || /(current|new)-password/.test(element.autocomplete ?? ''),
     widget: widgetOf(element),
@@ -47,7 +53,7 @@ addEventListener('keyup', event => {
 }, true);
 
 api.state = (ref, thorough) => {
-  const element = byRef(ref);
+  const element = successorOf(ref);
   const floats = at => at.matches(DIALOGS) || /fixed|sticky/.test(getComputedStyle(at).position);
   return element && {
     value: valueOf(element),
@@ -97,12 +103,96 @@ api.setValue = (ref, value) => {
   return true;
 };
 
-api.focusOn = ref => byRef(ref)?.focus();
+api.focusOn = ref => {
+  const element = byRef(ref);
+  element?.focus();
+  if (element && !holds(element, focused())) element.querySelector('[tabindex="0"],input')?.focus();
+};
 
-api.selectContent = () => {
-  const element = focused();
-  if (element.select) element.select();
-  else getSelection().selectAllChildren(element);
+api.blur = () => {
+  action ??= lastAction;
+  enter({ action, chain: [] });
+  focused()?.blur();
+};
+
+// For a field that has swallowed Ctrl+A.
+api.ensureSelected = () => {
+  const field = focused();
+  if (field.select && !isRemoteEditor(field) && (field.selectionStart !== 0 || field.selectionEnd !== field.value.length)) field.select();
 };
 
 api.caretToEnd = () => getSelection().modify('move', 'forward', 'documentboundary');
+
+// Frameworks replace an element with a copy. The copy of one that was worked is found by what it is.
+const worked = new Map();
+api.remember = (...refs) => {
+  if (worked.size > 20) worked.clear();
+  for (const ref of refs.filter(byRef)) worked.set(ref, { tag: byRef(ref).localName, meaning: meaningOf(byRef(ref)) });
+};
+
+function successorOf(ref) {
+  if (byRef(ref) || !worked.has(ref)) return byRef(ref);
+  const { tag, meaning: [role, name, row] } = worked.get(ref);
+  const namesakes = [...everyElement()].filter(each => each.localName === tag && roleOf(each) === role && steady(nameOf(each)) === name && isReadable(each));
+  const fitting = namesakes.filter(each => meaningOf(each)[2][0] === row[0]);
+  return fitting.length === 1 ? fitting[0] : null;
+}
+
+// A code is typed across a row of boxes that take one character each.
+function codeBoxesOf(input) {
+  const isBox = field => field.localName === 'input' && (field.maxLength === 1 || (boxOf(field).width < 70 && field.value.length <= 1));
+  const row = isBox(input) && [...climb(parentOf(input), 5)].find(at => fieldsIn(at) > 1);
+  const boxes = row ? [...row.querySelectorAll('input')].filter(field => isRendered(field) && isBox(field)) : [];
+  return boxes.length > 2 ? boxes.slice(boxes.indexOf(input)) : [];
+}
+
+function decimalMarkOf(element) {
+  const language = element.type === 'number' ? 'en' : element.closest('[lang]')?.lang;
+  return (1.5).toLocaleString(/^[a-z]{2,3}(-[a-z]{2})?$/i.test(language ?? '') ? language : undefined).match(/[.,]/)?.[0] ?? '.';
+}
+
+api.read = ref => {
+  const core = successorOf(ref);
+  if (!core || !(isRendered(core) || isRendered(surfaceOf(core)))) return null;
+  api.remember(ref);
+  const [kind, text] = [kindOf(core), textIn(core) ?? ''];
+  const selected = core.matches('input,textarea') ? text.slice(core.selectionStart ?? 0, core.selectionEnd ?? 0) : getSelection().toString();
+  return {
+    text,
+    entries: kind === 'choice' || (/text|editor/.test(kind) && !isRemoteEditor(core) && boxOf(core).height < 60) ? entriesOf(core) : [],
+    selected,
+    code: codeBoxesOf(core).map(box => box.value).join(''),
+    checked: checkedOf(core),
+    focused: holds(core, focused()),
+    remote: isRemoteEditor(core),
+    decimal_mark: decimalMarkOf(core),
+    hint: core.placeholder ?? '',
+    spoken_value: core.ariaValueText ?? '',
+  };
+};
+
+api.timesShown = text => document.body.innerText.split(text).length - 1;
+
+// Editors handle these events themselves, so the person's own clipboard is never touched.
+function clipboardEvent(type, clipboardData) {
+  enter({ action, chain: [] });
+  return !focused().dispatchEvent(new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true }));
+}
+
+api.paste = text => {
+  const data = new DataTransfer();
+  data.setData('text/plain', text);
+  return clipboardEvent('paste', data);
+};
+
+api.copy = () => {
+  const data = new DataTransfer();
+  clipboardEvent('copy', data);
+  return data.types.includes('text/plain') ? data.getData('text/plain') : focused().value ?? getSelection().toString();
+};
+
+api.scale = ref => {
+  const slider = byRef(ref);
+  const track = boxOf(surfaceOf(slider));
+  return { least: Number(slider.ariaValueMin ?? NaN), most: Number(slider.ariaValueMax ?? NaN), level: track.width > 3 * track.height };
+};

@@ -1,92 +1,129 @@
-// Elements anywhere in the document, by the words that a person would use for them.
+// Elements anywhere in the document, by the words that a person would use for them. Linear in the page's size.
 
-const MOST_FOUND = 3000;
+// Beyond this many, only those near the words that were asked for are described with their surroundings.
+const MOST_DESCRIBED = 200;
+const NAMED = '[aria-label],[title],[alt],[onclick],[tabindex="0"]';
+
+const compact = text => fold(text).replaceAll(' ', '');
 
 function isReadable(element) {
   if (element.localName === 'option') return !!element.closest('select[multiple],select[size]') && isRendered(element);
+  if (isField(element) && isBacking(element)) return false;
   const surface = surfaceOf(element);
-  if (isField(element) && isDecoration(element) && !isOpaque(surface)) return false; // a styled control's copy for the form
-  if (!isRendered(surface)) return false;
-  const box = surface.getBoundingClientRect();
+  if (!isRendered(surface) || isOutOfSight(surface) && !surface.matches(FIELDS)) return false;
+  const box = boxOf(surface);
   const hasArea = (box.width > 1 && box.height > 1) || surface.firstElementChild?.getBoundingClientRect().width > 1;
-  return hasArea && box.right + scrollX > -999 && box.bottom + scrollY > -9999;
+  return hasArea && box.right + scrollX > -999;
 }
 
 // The innermost elements that hold the whole phrase.
-function holdersOf(phrase) {
-  const compact = phrase.replaceAll(' ', '');
+function holdersOf(phrase, hosts) {
   const holders = [];
   const search = element => {
-    if (UNREAD.has(element.localName) || element.matches('select,textarea')) return false;
-    if (!fold(element.textContent).replaceAll(' ', '').includes(compact)) return false;
+    if (UNREAD.has(element.localName) || element.matches('select,textarea') || !compact(element.textContent).includes(phrase)) return false;
     let deeper = false;
-    for (const child of element.children) deeper = search(child) || deeper;
-    if (!deeper || fold(ownText(element)).includes(phrase)) holders.push(element);
+    for (let child = element.firstElementChild; child; child = child.nextElementSibling) deeper = search(child) || deeper;
+    if (!deeper || compact(ownText(element)).includes(phrase)) holders.push(element);
     return true;
   };
   if (document.body) search(document.body);
-  for (const host of everyElement()) for (const child of shadowOf(host)?.children ?? []) search(child);
+  for (const host of hosts) for (const child of shadowOf(host).children) search(child);
   return holders;
 }
 
-function isCovered(element, modal) {
-  if (closest(element, at => at.inert) || (modal && !holds(modal, element))) return true;
-  const box = surfaceOf(element).getBoundingClientRect();
-  const [x, y] = [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
-  if (x < 0 || y < 0 || x >= innerWidth || y >= innerHeight || clickPoint(element)) return false;
-  // Under a backdrop, as opposed to under a sticky bar or beyond the edge of a pane, which scrolling would mend.
-  const over = elementAt(x, y);
-  return !!over && !!closest(over, at => !holds(at, element) && at.offsetWidth * at.offsetHeight > innerWidth * innerHeight / 2
-    && getComputedStyle(at).position === 'fixed');
+// Working out an element's names costs far more than this look at what they could be made of.
+function mayBeCalled(element, phrase) {
+  if (element.matches(`${CORES},[aria-labelledby],[aria-checked],[role=group],[role=listbox],[tabindex="0"]`) || element.editContext) return true;
+  if (element.getRootNode() !== document || labelsOf(element).length || element.querySelector('[aria-label],[alt],[title],slot')) return true;
+  const attributes = ['aria-label', 'title', 'alt'].map(name => element.getAttribute(name) ?? '');
+  return compact(`${element.textContent} ${attributes.join(' ')} ${element.parentElement?.title}`).includes(phrase);
 }
 
-api.find = (text, role) => {
-  const phrase = fold(text);
+const isCalled = (element, phrase) => mayBeCalled(element, phrase)
+  && [...namesOf(element).map(([name]) => name), segmentsOf(element).plain_name ?? '', spokenNameOf(element)].some(name => compact(name).includes(phrase));
+
+// An emphasised word is no target by itself, and nor is a word of a row's or a control's text.
+function wholeTextAround(holder, control) {
+  if (isApart(holder) || isControl(holder) || hasClickListener.has(holder)) return holder;
+  const line = closest(holder, isApart);
+  const partOfName = control || holder.matches('b,strong,em,i,u,mark') || holder.closest(ROWS);
+  return line && partOfName ? line : holder;
+}
+
+function textTargets(phrase, role, hosts) {
+  return holdersOf(phrase, hosts).filter(isRendered).flatMap(holder => {
+    const control = controlFor(holder);
+    if (role) return [holder, control].filter(element => element && roleOf(element) === role);
+    const text = wholeTextAround(holder, control);
+    // Text inside a large clickable card is a target of its own, and so is a chosen entry or a line of an editor.
+    const own = !control || (!isWidget(control) && !holds(text, control) && compact(nameOf(control)) !== phrase)
+      || (kindOf(control) && kindOf(control) !== 'tick' && !isCalled(control, phrase) && !holder.closest('label'));
+    return own ? [text] : [control];
+  });
+}
+
+// Of nested elements that read the same, such as a link in a tab, the inner one stands for both.
+function withoutWrappers(elements) {
+  const [all, wrappers] = [new Set(elements), new Set()];
+  for (const element of elements) {
+    wrappers.add(wrapperOf(element));
+    const outer = [...climb(parentOf(element), 12)].find(at => all.has(at));
+    if (outer && namesOf(outer).some(([name]) => fold(name) === fold(nameOf(element)))) {
+      wrappers.add(isControl(outer) && !isWidget(element) && !kindOf(element) ? element : outer);
+    }
+  }
+  return elements.filter(element => !wrappers.has(element));
+}
+
+function worthDescribing(elements, phrase, role, near) {
+  if (elements.length <= MOST_DESCRIBED) return new Set(elements);
+  const boxAround = element => element.closest(ROWS) ?? [...climb(element, 6, at => at.childElementCount < 20)].at(-1) ?? element;
+  const nearby = near && elements.filter(element => partsOfRow(boxAround(element)).some(part => compact(part.textContent).includes(near)));
+  if (near && nearby.length) return new Set(nearby);
+  if (role || (near && compact(document.body.textContent).includes(near))) return new Set(elements);
+  const shortest = elements.filter(element => compact(nameOf(element)).length <= phrase.length + 2);
+  return new Set([...elements.slice(0, 10), ...shortest.slice(0, 10)]);
+}
+
+api.find = (text, role, near) => {
+  const phrase = compact(text);
   const found = new Set();
-  const frames = [];
-  const order = new Map();
+  const [frames, hosts, order] = [[], [], new Map()];
   for (const element of everyElement()) {
     order.set(element, order.size);
-    if (isFrame(element) && isRendered(element) && element.offsetWidth > 1) frames.push(frameBox(element));
-    if (role ? roleOf(element) !== role : !isWidget(element) && !element.matches('[aria-label],[title],[alt],[onclick]')) {
-      continue;
+    if (shadowOf(element)) hosts.push(element);
+    if (isFrame(element) && isRendered(element) && element.offsetWidth > 1) frames.push(namedFrame(element));
+    if (role ? roleOf(element) !== role : !isWidget(element) && !element.matches(NAMED) && element.role !== 'listbox') continue;
+    if (!role && coreOf(element) !== element) continue;
+    const unnamed = !isWidget(element) && !element.matches('[aria-label],[title]');
+    if (unnamed && (role === 'generic' ? phrase || element.textContent.trim() : element.tabIndex === 0 && !element.onclick && !role && !kindOf(element))) {
+      if (!isDrawnList(element)) continue;
     }
-    if (role === 'generic' && !element.matches('[aria-label],[title]') && (phrase || element.textContent.trim())) continue;
-    if (!phrase || namesOf(element).some(([name]) => fold(name).includes(phrase))) found.add(element);
+    // An editor that fills a frame is called what its frame is called, which only the outer page knows.
+    if (!phrase || isCalled(element, phrase) || (element === document.body && element.isContentEditable)) found.add(element);
   }
   if (phrase && (!role || role === 'generic')) {
-    for (const holder of holdersOf(phrase)) {
-      const control = controlFor(holder);
-      // Text inside a large clickable card is a target of its own.
-      const own = !control || (!isWidget(control) && fold(nameOf(control)) !== phrase);
-      for (const element of role ? [holder, control] : [own ? holder : control]) {
-        if (element && (!role || roleOf(element) === role)) found.add(element);
-      }
-    }
+    for (const element of textTargets(phrase, role, hosts)) found.add(element);
     if (role) for (const element of order.keys()) {
       if (roleOf(element) === role && element.childElementCount && element.childElementCount < 10
-        && fold(element.textContent).includes(phrase.split(' ')[0]) && controlFor(element) === element) found.add(element);
+        && isControl(element) && isCalled(element, phrase)) found.add(element);
     }
   }
-  const modal = [...document.querySelectorAll('dialog:modal,[aria-modal=true]')].filter(isOpaque).pop();
-  const memo = new Map();
   const readable = [...found].filter(isReadable).sort((one, other) => order.get(one) - order.get(other));
-  // Of nested elements that read the same, such as a link in a tab, the inner one stands for both.
-  const wrappers = new Set();
-  for (const element of phrase ? readable : []) {
-    wrappers.add(wrapperOf(element));
-    const outer = closest(parentOf(element), at => found.has(at));
-    if (outer && fold(nameOf(outer)) === fold(nameOf(element))) {
-      wrappers.add(isControl(outer) && !isWidget(element) ? element : outer);
-    }
-  }
-  const elements = readable.filter(element => role && role !== 'generic' ? true : !wrappers.has(element));
+  const elements = phrase && (!role || role === 'generic') ? withoutWrappers(readable) : readable;
+  const inFull = worthDescribing(elements, phrase, role, compact(near));
   return {
     frames,
-    tooMany: !!phrase && elements.length > MOST_FOUND,
-    elements: elements.slice(0, MOST_FOUND).map(element => ({ ...describe(element, memo), covered: isCovered(element, modal) })),
+    elements: elements.map(element => Object.assign((inFull.has(element) ? describe : describeBriefly)(element),
+      isBehindModal(surfaceOf(element)) && { covered: true })),
   };
 };
+
+function namedFrame(frame) {
+  const labels = backingOf(frame) ? labelsOf(backingOf(frame)).map(label => readLabel(label)) : [];
+  const names = [...labels, ...tiedLabelsOf(frame), frame.title, labels.length ? '' : wordsOf(nodeBeside(frame))];
+  return { ...frameBox(frame), names: names.filter(Boolean), covered: isBehindModal(frame) };
+}
 
 api.query = selector => {
   try {

@@ -16,15 +16,80 @@ const afterMessages = () => new Promise(resolve => {
 // An empty box inside the control under the pointer.
 const isRipple = element => !element.firstChild && !!element.parentElement?.closest('button:hover,[role=button]:hover,a:hover,label:hover');
 
-function isMoving(current) {
-  return document.getAnimations().some(animation => {
-    if (animation.playState !== 'running' || current.before.has(animation)) return false;
-    if (COSMETIC.test(animation.transitionProperty ?? '') && animation.effect.target.matches(':hover,:focus')) {
-      return false;
-    }
-    return animation.effect?.getComputedTiming().endTime <= LONGEST_ANIMATION && !isRipple(animation.effect.target);
-  });
+const isBrief = animation => animation.effect?.getComputedTiming().endTime <= LONGEST_ANIMATION;
+
+// The animations that the action started, and that a person would wait for.
+const movementsOf = current => document.getAnimations().filter(animation => {
+  if (animation.playState !== 'running' || current.before.has(animation)) return false;
+  if (COSMETIC.test(animation.transitionProperty ?? '') && animation.effect.target.matches(':hover,:focus')) return false;
+  return isBrief(animation) && !isRipple(animation.effect.target);
+});
+
+const SOCKET_ANSWER = 100;
+
+// A step that names its target need not wait for decoration, nor for a timer that only ends a transition.
+function isWorthWaitingFor(work, current) {
+  if (work.socketSince) return !current.typing && native.now() - work.socketSince < SOCKET_ANSWER;
+  if (work.cosmetic) return false;
+  if (current.typing || !(work.delay >= 100)) return true;
+  const endsWithIt = animation => !COSMETIC.test(animation.transitionProperty ?? '') && !!animation.effect.target.textContent.trim()
+    && Math.abs(work.delay - animation.effect.getComputedTiming().endTime - 25) <= 50;
+  work.cosmetic = movementsOf(current).some(endsWithIt);
+  return !work.cosmetic;
 }
+
+const hasWork = current => [...current.pending].some(work => isWorthWaitingFor(work, current));
+
+const animationsAround = element => document.getAnimations()
+  .filter(animation => animation.playState === 'running' && isBrief(animation) && !animation.effect.pseudoElement && holds(animation.effect.target, element));
+
+const isLeaving = element => animationsAround(element).some(({ effect }) => {
+  const frames = effect.getKeyframes();
+  return Number(frames.at(-1)?.opacity) < Number(frames[0]?.opacity);
+});
+
+const TRAVEL = /^(transform|translate|scale|left|top|right|bottom|margin)/;
+const isTravelling = element => animationsAround(element).some(({ effect }) => Object.keys(effect.getKeyframes()[0] ?? {}).some(name => TRAVEL.test(name)));
+
+// Returns once the element neither moves nor fades out. On a quiet page that is at once.
+let stood = null;
+async function whenStill(element, always = false) {
+  const deadline = native.now() + LONGEST_ANIMATION;
+  const place = () => stringify(boxOf(element));
+  const known = stood?.element === element && stood.place === place() && native.now() - stood.at < 50;
+  if (!always && (known || (native.now() - changedAt > 50 && !document.getAnimations().some(isBrief)))) return;
+  for (let before = null; element.isConnected && native.now() < deadline && (before !== place() || isLeaving(element) || isTravelling(element));) {
+    before = place();
+    await nextFrame();
+  }
+  stood = { element, place: place(), at: native.now() };
+}
+
+// Gives a field's handlers time to commit its value: their timers, their requests and a few frames.
+api.commit = async () => {
+  const [current, deadline] = [action ?? lastAction, native.now() + LONGEST_TIMER];
+  for (let frames = 0, asked = 0; current && native.now() < deadline; frames++) {
+    await afterMessages();
+    if (!hasWork(current) && (asked === current.framesAsked || frames >= 4)) break;
+    asked = current.framesAsked;
+    await nextFrame();
+  }
+};
+
+// Nothing but a background colour, or a spinner.
+function isBlank() {
+  if (!(startedWork || document.querySelector('script[src]')) || !document.body) return false;
+  const shows = element => hasContent(element) && hasSize(element) && isOpaque(element) && !element.getAnimations().length
+    && (!!ownText(element) || isWidget(element) || element.matches('img,svg,canvas,video,iframe,embed,object') || (isDrawn(element) && !fillsTheView(element)));
+  if (ownText(document.body)) return false;
+  for (const element of everyElement(document.body)) if (shows(element)) return false;
+  return true;
+}
+
+api.awaitContent = async milliseconds => {
+  const deadline = native.now() + milliseconds;
+  while (isBlank() && native.now() < deadline) await new Promise(resolve => native.setTimeout(resolve, 50));
+};
 
 // A script that sets a field's value causes no mutation and no event.
 const fieldValues = () => [...document.querySelectorAll(FIELDS)].slice(0, 300).map(field => [field.value, field.checked]).join();
@@ -37,15 +102,18 @@ function awaitsDeferredScripts() {
   return native.now() - Math.max(navigation.domInteractive, ...scripts.map(entry => entry.responseEnd)) < LONGEST_TIMER_ON_LOAD;
 }
 
-api.arm = () => {
+api.arm = typing => {
   action = lastAction = newAction(false);
   scrollingUntil = 0;
+  action.typing = !!typing;
+  ignoreOldMessages(action);
   action.values = fieldValues();
   for (const animation of document.getAnimations()) action.before.add(animation);
   enter({ action, chain: [] });
 };
 
-api.settle = async (milliseconds, awaitedFrames) => {
+// Unless `thorough`, movement is not waited for: the next step waits for its own target to be still.
+api.settle = async (milliseconds, awaitedFrames, thorough) => {
   const current = action ??= lastAction ?? newAction(true);
   const deadline = native.now() + milliseconds;
   let busyAt = native.now();
@@ -53,10 +121,12 @@ api.settle = async (milliseconds, awaitedFrames) => {
     const frameStart = native.now();
     await nextFrame();
     await afterMessages();
-    if (document.readyState === 'loading' || awaitsDeferredScripts() || current.pending.size || isMoving(current)) {
+    if (!current.loading) noteLiveRegions(current);
+    const busy = thorough ? current.pending.size || movementsOf(current).length : hasWork(current);
+    if (document.readyState === 'loading' || awaitsDeferredScripts() || busy) {
       busyAt = native.now();
     } else {
-      const stirring = current.stirredAt >= frameStart || native.now() < scrollingUntil;
+      const stirring = (thorough ? current.stirredAt : current.rebuiltAt) >= frameStart || native.now() < scrollingUntil;
       const patience = current.loading ? LONGEST_CHURN_ON_LOAD : scrollingUntil ? LONGEST_ANIMATION : LONGEST_CHURN;
       const churning = stirring && native.now() - busyAt < patience;
       if (!churning && (current.changed || frames >= awaitedFrames)) break;
@@ -68,12 +138,14 @@ api.settle = async (milliseconds, awaitedFrames) => {
     }
   }
   // After a form is sent, the next page's message is all that tells it from the same form, still empty.
-  for (const region of current.loading ? document.querySelectorAll('[role=alert],[role=status]') : []) {
-    if (current.messages.size < 3 && isRendered(region)) current.messages.add(squeeze(region.textContent));
-  }
+  noteLiveRegions(current);
   if (current.values !== undefined && current.values !== fieldValues()) current.changed = current.mutated = true;
-  const { changed, missed, mutated, requested, refused, opensChooser, messages } = current;
-  return { changed, missed, mutated, requested, refused: refused.size > 0, opensChooser, messages: [...messages].filter(Boolean) };
+  const { changed, missed, mutated, requested, refused, opensChooser, messages, flashes } = current;
+  return {
+    changed, missed, mutated, requested, opensChooser, refused: refused.size > 0, blank: current.loading && isBlank(),
+    still: thorough || !(current.pending.size || movementsOf(current).length || native.now() - current.stirredAt < 30),
+    messages: [...messages].filter(Boolean), flashes: [...flashes].filter(Boolean),
+  };
 };
 
 let changesSeen = 0;

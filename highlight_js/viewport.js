@@ -64,8 +64,8 @@ function elementsInView() {
   return found;
 }
 
-const signatureOf = (element, memo) => stringify([
-  ...meaningOf(element, memo), isDisabled(element), isOpaque(element),
+const signatureOf = (element) => stringify([
+  ...meaningOf(element), isDisabled(element), isOpaque(element),
   element.getAttribute('href')?.replace(/\d{10,}/g, '#'), element.type === 'password',
 ]);
 
@@ -89,68 +89,92 @@ function frameBox(element) {
   };
 }
 
-// A point at which a click works `control`, or null when it is covered or out of view.
-function clickPoint(control) {
-  const surface = surfaceOf(control);
+const SPOTS = [[.5, .5], [.2, .5], [.8, .5], [.5, .2], [.5, .8], [.04, .5], [.96, .5]];
+
+function* spotsIn(boxes, spots) {
   const view = visualViewport;
-  const spots = [[.5, .5], [.2, .5], [.8, .5], [.5, .2], [.5, .8], [.04, .5], [.96, .5]];
-  const boxes = [...surface.getClientRects()].slice(0, 4);
-  if (surface.firstElementChild) boxes.push(surface.firstElementChild.getBoundingClientRect());
   for (const box of boxes) {
     const left = Math.max(box.left, view.offsetLeft);
     const top = Math.max(box.top, view.offsetTop);
     const width = Math.min(box.right, view.offsetLeft + view.width) - left;
     const height = Math.min(box.bottom, view.offsetTop + view.height) - top;
-    if (width < 1 || height < 1) continue;
-    for (const [across, down] of spots) {
-      const [x, y] = [left + width * across, top + height * down];
-      const hit = elementAt(x, y);
-      if (!hit) continue;
-      const widget = closest(hit, at => isWidget(at) || (at.localName === 'label' && at.control));
-      if (widget === control || (widget?.control === control)) return { x, y };
-      if (holds(surface, hit) && !(widget && holds(surface, widget))) return { x, y };
-    }
+    if (width >= 1 && height >= 1) for (const [across, down] of spots) yield { x: left + width * across, y: top + height * down };
   }
+}
+
+function reaches(control, { x, y }) {
+  const [hit, surface] = [elementAt(x, y), surfaceOf(control)];
+  const widget = hit && widgetAround(hit);
+  if (widget && (coreOf(widget) === control || widget.control === control)) return true;
+  return holds(surface, hit) && !(widget && holds(surface, widget));
+}
+
+// A point at which a click works `control`, or null when it is covered or out of view.
+function clickPoint(control) {
+  const surface = surfaceOf(control);
+  // In a field's box, a chosen entry or an icon may have a job of its own. The core or an empty place has none.
+  for (const spot of surface === control || kindOf(control) === 'tick' ? [] : spotsIn([boxOf(control), boxOf(surface)], SPOTS)) {
+    if (holds(surface, elementAt(spot.x, spot.y)) && holds(elementAt(spot.x, spot.y), control)) return spot;
+  }
+  const boxes = [...surface.getClientRects()].slice(0, 4);
+  if (surface.firstElementChild) boxes.push(boxOf(surface.firstElementChild));
+  for (const spot of spotsIn(boxes, SPOTS)) if (reaches(control, spot)) return spot;
   return null;
 }
 
-function markOf(control, memo) {
+const GRID = [.1, .3, .5, .7, .9].map((across, index) => [across, [.5, .25, .5, .75, .5][index]]);
+
+// By something that floats over it, as opposed to its own rounded corners or a pane's edge.
+function isMostlyCovered(control) {
+  const surface = surfaceOf(control);
+  const isCover = hit => hit && !holds(surface, hit) && !holds(hit, surface) && controlFor(hit) !== control;
+  return [...spotsIn([surface.getClientRects()[0] ?? boxOf(surface)], GRID)].filter(({ x, y }) => isCover(elementAt(x, y))).length > GRID.length / 2;
+}
+
+function markOf(control) {
   const surface = surfaceOf(control);
   // A transparent native input over a styled box is what a person clicks; any other transparent thing is not there.
   const shows = isOpaque(surface) || (surface.matches(FIELDS) && isOpaque(parentOf(surface)));
-  const point = shows && clickPoint(control);
-  if (!point) return null;
-  const { left, top, right, bottom } = surface.getBoundingClientRect();
-  return { ...describe(control, memo), point, box: [left, top, right, bottom] };
+  const point = shows && !isBacking(control) && clickPoint(control);
+  return point && !isMostlyCovered(control) ? { ...describe(control), point, box: cornersOf(boxOf(surface)) } : null;
+}
+
+// A list's arrow, and a link that fills its tab, do what the control around them does.
+function repeatsAnother(control, controls) {
+  const outer = [...climb(parentOf(control), 6)].find(at => controls.has(at));
+  if (outer && (!nameOf(control) && !kindOf(control) && !isWidget(control) || fold(nameOf(outer)) === fold(nameOf(control)))) return true;
+  const field = !kindOf(control) && fieldAround(control);
+  return !!field && kindOf(field) === 'choice' && controls.has(field) && (!nameOf(control) || control.tabIndex < 0) && !hangsOutOf(surfaceOf(field), control);
 }
 
 const listensAlone = element => (hasClickListener.has(element) || element.getAttribute('tabindex') === '0')
-  && element !== document.body && element.getElementsByTagName('*').length < 10
+  && element !== document.body && !element.matches(`${DIALOGS},[role=tabpanel]`) && element.getElementsByTagName('*').length < 10
   && !element.querySelector(`a,button,${FIELDS}`);
 
 api.look = (withMarks, remember) => {
-  if (!remember && !withMarks) return { title: document.title, innerWidth, frames: [], marks: [], restless: false };
-  const memo = new Map();
+  if (!remember && !withMarks) return { title: document.title, innerWidth, frames: [], marks: [], panes: [], restless: false };
   const frames = [];
   const controls = new Set();
   const now = { entries: [], focus: focused() };
   if (remember) seen = now;
   for (const [element, box] of elementsInView()) {
     if (!isRendered(element)) continue;
-    const labelled = element.localName === 'label' && element.control;
-    const control = labelled || (isControl(element) && controlFor(element) === element ? element : null);
+    const stands = (element.localName === 'label' && element.control) || isControl(element) || isDrawnList(element);
+    const owner = stands ? controlFor(element) : null;
+    const control = owner && (owner === element || isWidget(owner) && !holds(owner, element)) ? owner : null;
     now.entries.push({
-      element, box, control, plain: plainSignature(element), signature: control && signatureOf(control, memo),
+      element, box, control, plain: plainSignature(element), signature: control && signatureOf(control),
     });
     if (isFrame(element)) frames.push(frameBox(element));
-    else if (control || listensAlone(element)) controls.add(control ?? element);
+    else if (control || (withMarks && listensAlone(element) && (controlFor(element) ?? element) === element)) controls.add(control ?? element);
   }
   return {
     title: remember ? api.rest() : document.title,
     innerWidth,
     asksPassword: now.entries.some(({ element }) => element.type === 'password'),
     frames,
-    marks: withMarks ? [...controls].map(control => markOf(control, memo)).filter(Boolean) : [],
+    marks: withMarks ? [...controls].filter(control => !repeatsAnother(control, controls)).map(markOf).filter(Boolean) : [],
+    panes: paneExtents(now.entries.filter(({ box }) => box.height > innerHeight / 4).map(({ element }) => element)),
     restless: native.now() - restlessAt < 3000 || (!!now.focus && isEditable(now.focus))
       || document.getAnimations().some(animation => animation.playState === 'running')
       || now.entries.some(({ element }) => element.localName === 'video'),

@@ -78,6 +78,8 @@ class Drag(BaseAction):
     kind: Literal["drag"] = "drag"
     at: Place
     to: Place
+    side: Literal["before", "after"] | None = None
+    """In a list: on which side of `to` it must end up."""
 
 
 class Type(BaseAction):
@@ -94,11 +96,17 @@ class Type(BaseAction):
 
 
 class Select(BaseAction):
-    """Choose an option of a native list by its text."""
+    """Choose an entry of a list by its text. It opens, searches and scrolls the list itself."""
 
     kind: Literal["select"] = "select"
     at: Place
     option: str
+    containing: bool = Field(default=False, exclude=True)
+    """Whether `option` may be a part of the entry's text."""
+    keeps: tuple[str, ...] = Field(default=(), exclude=True)
+    """Entries that must still be chosen afterwards."""
+    or_type: bool = Field(default=False, exclude=True)
+    """Whether a field that takes free text may be left with `option` as that."""
 
 
 class Upload(BaseAction):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol, get_args, runtime_checkable
@@ -70,8 +70,11 @@ class Aiming(Protocol):
 class PageReader(Protocol):
     """Reads elements and text. The built-in model and quoted checks need no more than this."""
 
-    async def find(self, text: str = "", role: str = "") -> list[Element]:
-        """Rendered elements, in any frame and below the fold too, whose words contain `text`; else all controls."""
+    async def find(self, text: str = "", role: str = "", near: str = "") -> list[Element]:
+        """Rendered elements, in any frame and below the fold too, whose words contain `text`; else all controls.
+
+        Of very many, only those whose row or section holds `near` need come with their surroundings.
+        """
 
     async def resolve(self, target: Target) -> Element:
         """The one element that fits and can be reached. Raises `TargetError`."""
@@ -79,8 +82,22 @@ class PageReader(Protocol):
     async def text(self, *, entries: bool = True) -> str:
         """What the whole page says. Without `entries`, not what was typed into its fields."""
 
-    async def wait_for_change(self, seconds: float) -> None:
-        """Returns once the page has changed, or after `seconds`."""
+    async def wait_for_change(self, seconds: float) -> bool:
+        """Returns once the page has changed, or after `seconds`, and says whether it has."""
+
+
+@runtime_checkable
+class Exploring(Protocol):
+    """For screens that move, and lists that draw only the rows in view."""
+
+    async def come_to_rest(self) -> bool:
+        """Waits for the animations that a step was not held up by, and says whether there were any."""
+
+    def scroll_through(self, pane: str | None = None, *, from_end: bool = False) -> AsyncGenerator[None, None]:
+        """Stops at each page of a virtual pane, or of all. One that is read to its end is scrolled back."""
+
+    async def places(self, elements: Sequence[Element]) -> list[tuple[str, float] | None]:
+        """For each: the virtual pane that it is in, and how far down."""
 
 
 @runtime_checkable

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from datetime import datetime
+from datetime import date, datetime
 
 from PIL import ImageColor
 
@@ -32,9 +32,28 @@ _TIMES = ("%H:%M", "%I:%M %p", "%I:%M%p", "%I %p", "%I%p", "%I%M%p", "%H%M")
 _READINGS = {
     "date": (_DATES, "%Y-%m-%d"),
     "time": (_TIMES, "%H:%M"),
-    "datetime-local": (tuple(f"{date} {time}" for date in _DATES for time in _TIMES), "%Y-%m-%dT%H:%M"),
+    "datetime-local": (tuple(f"{day} {time}" for day in _DATES for time in _TIMES), "%Y-%m-%dT%H:%M"),
     "month": (("%Y-%m", "%m/%Y", "%B %Y", "%b %Y"), "%Y-%m"),
 }
+
+
+def dates_in(text: str) -> set[date]:
+    """Every day that `text` can mean."""
+    words = re.sub(r"(?<=\d)(st|nd|rd|th)\b|,|^[^\W\d]+(day)?,(?= )", "", text.strip(), flags=re.IGNORECASE).strip()
+    days = set()
+    for pattern in (*_DATES, "%Y.%m.%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y"):
+        with contextlib.suppress(ValueError):
+            if pattern != "%m%d%Y":
+                days.add(datetime.strptime(words, pattern).date())
+    return days
+
+
+def as_hinted(text: str, hint: str) -> str:
+    """An ISO date in the form that a placeholder such as DD.MM.YYYY asks for. Other text is left as it is."""
+    if not (re.fullmatch(r"\d{4}-\d\d-\d\d", text) and re.fullmatch(r"(?i)(yyyy|mm|dd)([^\w]+(yyyy|mm|dd)){2}", hint)):
+        return text
+    year, month, day = text.split("-")
+    return hint.lower().replace("yyyy", year).replace("mm", month).replace("dd", day)
 
 
 def as_value(kind: str, text: str) -> str:

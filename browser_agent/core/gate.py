@@ -155,8 +155,8 @@ class Gate:
                     return action.model_copy(update={"url": web_address(address)})
                 except ValueError as error:
                     raise ActionFailed(str(error)) from None
-            case Select(option=option):
-                return action.model_copy(update={"option": self._text(option)})
+            case Select(option=option, keeps=keeps):
+                return action.model_copy(update={"option": self._text(option), "keeps": tuple(map(self._text, keeps))})
             case AnswerDialog(text=str(text)):
                 return action.model_copy(update={"text": self._text(text)})
             case Upload(files=files):
@@ -177,8 +177,8 @@ class RedactedReader:
     reader: PageReader
     redactor: Redactor
 
-    async def find(self, text: str = "", role: str = "") -> list[Element]:
-        return self.redactor.for_model(await self.reader.find(text, role))
+    async def find(self, text: str = "", role: str = "", near: str = "") -> list[Element]:
+        return self.redactor.for_model(await self.reader.find(text, role, near))
 
     async def resolve(self, target: Target) -> Element:
         return self.redactor.for_model(await self.reader.resolve(target))
@@ -186,5 +186,5 @@ class RedactedReader:
     async def text(self, *, entries: bool = True) -> str:
         return self.redactor.for_model(await self.reader.text(entries=entries))
 
-    async def wait_for_change(self, seconds: float) -> None:
-        await self.reader.wait_for_change(seconds)
+    async def wait_for_change(self, seconds: float) -> bool:
+        return await self.reader.wait_for_change(seconds)

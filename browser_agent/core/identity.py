@@ -22,9 +22,10 @@ def lasting_name(role: str, name: str) -> str:
 
 
 def is_twin(target: Target, element: Element) -> bool:
+    names = [fold(lasting_name(element.role, name)) for name in (element.name, *filter(None, [element.spoken_name]))]
     return (
         element.role == target.role
-        and fold(lasting_name(element.role, element.name)) == fold(lasting_name(target.role, target.name))
+        and fold(lasting_name(target.role, target.name)) in names
         and element.frame == target.frame
     )
 
@@ -32,7 +33,7 @@ def is_twin(target: Target, element: Element) -> bool:
 def identify(element: Element, page: Sequence[Element], task: str = "") -> Target:
     """Describes `element` so that it differs from its twins in `page`, and from rows that may come later."""
     target = Target(role=element.role, name=element.name, frame=element.frame, found_by=element.found_by)
-    twins = [other for other in page if is_twin(target, other) and other.ref != element.ref]
+    twins = [other for other in page if is_twin(target, other) and other.ref != element.ref and not other.covered]
     twins = [twin for twin in twins if not (element.does and twin.does == element.does)]
     context = list(dict.fromkeys([*element.row, *element.sections]))
 
@@ -52,7 +53,7 @@ def identify(element: Element, page: Sequence[Element], task: str = "") -> Targe
         target = target.model_copy(update={"key": element.key})
         left = [twin for twin in left if twin.key == element.key]
     if left and element.editable:
-        boxes = [other.ref for other in matching(target, page)]
+        boxes = [other.ref for other in matching(target, page) if not other.covered]
         if element.ref in boxes:
             target = target.model_copy(update={"ordinal": (boxes.index(element.ref) + 1, len(boxes))})
     return target
@@ -69,6 +70,7 @@ def matching(target: Target, page: Sequence[Element]) -> list[Element]:
 def resolve(target: Target, page: Sequence[Element]) -> Element:
     """The one element of `page` that `target` describes."""
     found = matching(target, page)
+    found = [element for element in found if not element.covered] or found
     if not found:
         raise TargetError(f"there is no {target}{nearest(page)}")
     if target.ordinal:
@@ -78,7 +80,7 @@ def resolve(target: Target, page: Sequence[Element]) -> Element:
         return found[which - 1]
     if len(found) > 1 and not (found[0].does and all(other.does == found[0].does for other in found)):
         raise TargetError(f"{len(found)} elements fit {target}")
-    return min(found, key=lambda element: element.covered)
+    return found[0]
 
 
 def nearest(elements: Sequence[Element]) -> str:

@@ -79,6 +79,8 @@ class Effect(Data):
     """Whether the document or a canvas changed, which a mere scroll does not."""
     in_overlay: bool = False
     """Whether the target lay over the page, as a banner does."""
+    flashes: tuple[str, ...] = ()
+    """Messages that were shown, even if they have gone again."""
     appeared: tuple[str, ...] = ()
     """Lines of text. Like `vanished`, only in a run that records or replays."""
     ranks: tuple[int, ...] = ()

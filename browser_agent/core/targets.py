@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from pydantic import BaseModel, ConfigDict, Field
 
-from .text import quote
+from .text import MOMENT, quote
+
+Holds = Literal["", "text", "editor", "choice", "tick", "range", "date"]
 
 
 class Data(BaseModel):
@@ -64,6 +68,16 @@ class Element(Data):
     found_by: str = ""
     aliases: tuple[str, ...] = ()
     """Other things that a person might call it: its visible text, placeholder, title, the words beside it."""
+    plain_name: str = ""
+    """Its visible words, without icons, counts and keys."""
+    segments: tuple[str, ...] = ()
+    """The parts of its words that stand apart, as a title and a description do."""
+    spoken_name: str = ""
+    """A list's accessible name, where that differs from its label by holding the chosen entry."""
+    holds: Holds = ""
+    """What kind of value it holds, which decides how it is set and read."""
+    looks: tuple[str, ...] = ()
+    """What a person would take it for beyond its role, such as "button" for a link that is drawn as one."""
     kind: str = ""
     """An input's type, else the tag."""
     key: str = ""
@@ -73,6 +87,7 @@ class Element(Data):
     editable: bool = False
     disabled: bool = False
     covered: bool = False
+    """Whether it lies behind a modal."""
     focused: bool = False
     expanded: bool | None = None
     checked: bool | None = None
@@ -80,6 +95,8 @@ class Element(Data):
     options: tuple[str, ...] = ()
     row: tuple[str, ...] = ()
     """The texts of its row, card or dialog."""
+    cells: tuple[str, ...] = ()
+    """What that row can be called by."""
     row_title: str = ""
     row_number: int = 0
     row_role: str = ""
@@ -96,7 +113,7 @@ class Element(Data):
     @property
     def target(self) -> Target:
         """This very element. `identity.identify` gives a target that outlives the page."""
-        row = self.row_title or next((text for text in self.row if any(c.isalpha() for c in text)), "")
+        row = self.row_title or next((text for text in self.row if any(c.isalpha() for c in MOMENT.sub("", text))), "")
         return Target(role=self.role, name=self.name, frame=self.frame, within=(row,) if row else (), ref=self.ref)
 
 

@@ -45,6 +45,8 @@ def expectation_of(
         return expected.model_copy(
             update={"verbatim": verbatim, "field": effect.field if effect.field in _SPECIAL_FIELDS else ""}
         )
+    if isinstance(action, Select) and effect.field:
+        expected = expected.model_copy(update={"field": effect.field})
     appears = telling_lines(effect, values, varying=varying)
     gone = [pattern for line in effect.vanished if (pattern := values.line_pattern(line))]
     own_row = [line for line in gone if target and line in target.within]

@@ -134,6 +134,11 @@ class _Writer:
                 yield f"{on}.drag_to({self.locator(end)}, {positions}steps=10)"
             case actions.Type():
                 yield from self._typing(action, step, on)
+            case actions.Select() if step.expect.field:
+                yield f"{on}.click()"
+                if step.expect.field == "searchable list":
+                    yield f"{on}.press_sequentially({self.text(action.option)})"
+                yield f'page.get_by_role("option", name={self.text(action.option)}, exact=True).click()'
             case actions.Select():
                 yield f"{on}.select_option(label={self.text(action.option)})"
             case actions.Upload():

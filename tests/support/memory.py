@@ -36,7 +36,7 @@ class BareForm:
 
 
 class ReadableForm(BareForm):
-    async def find(self, text="", role=""):
+    async def find(self, text="", role="", near=""):
         fields = [
             Element(ref=name, role="textbox", name=name, value=value, control=True, editable=True)
             for name, value in self.values.items()
@@ -53,7 +53,7 @@ class ReadableForm(BareForm):
         return f"{len(self.saved)} saved"
 
     async def wait_for_change(self, seconds):
-        pass
+        return False
 
 
 class AimingForm(ReadableForm):

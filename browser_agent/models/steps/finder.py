@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-import difflib
+import contextlib
 import re
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from browser_agent.core.capabilities import PageReader
 from browser_agent.core.errors import TargetError
+from browser_agent.core.names import undecorated
 from browser_agent.core.placeholders import fill
+from browser_agent.core.protocols import Brief
 from browser_agent.core.targets import Element
-from browser_agent.core.text import fold, mentions
 
-from .grammar import Words, reads_as_steps
-from .phrases import Reading, Where, readings
+from .grammar import Words
+from .matching import Need, do_the_same, fitting
+from .phrases import Reading, readings
+from .suggestions import listing, nearest
 
 PATIENCE_SECONDS = 3.0
-_COUNT = re.compile(r" \(\d+\)$")
-PATIENCE_FOR_AN_EXACT_NAME = 0.5
-Test = Callable[[Element], bool]
+"""For a page on which nothing happens. One that keeps changing, as while it loads, gets five times as long."""
+_SECONDS_BEFORE_SCROLLING = 0.3
+Wanted = tuple[Words, Need]
 
 
 class Ambiguous(TargetError):
@@ -28,191 +30,145 @@ class Ambiguous(TargetError):
 
 
 @dataclass(frozen=True)
-class Need:
-    """What a verb asks of its target."""
+class Match:
+    wanted: Wanted
+    reading: Reading
+    elements: list[Element]
 
-    noun: str = ""
-    requires: Test = lambda element: True
-    prefers: Sequence[Test] = ()
-    must_be_enabled: bool = True
-    whole_name: bool = False
-
-
-def _has_own_name(element: Element) -> bool:
-    """An unlabelled checkbox borrows the words beside it, and those may be a target themselves."""
-    return element.checked is None or element.found_by != "beside"
+    @property
+    def number(self) -> int | None:
+        """Which of the elements or of their rows is meant. -1 is the last."""
+        return self.reading.ordinal or (self.reading.where and self.reading.where.row_number) or None
 
 
-CLICKABLE = Need(
-    prefers=(
-        lambda element: _has_own_name(element) or "row" not in element.landmarks,
-        lambda element: element.control,
-        _has_own_name,
-        lambda element: not element.editable,
-    )
-)
-ANYTHING = Need(prefers=(_has_own_name, *CLICKABLE.prefers), must_be_enabled=False)
-TYPEABLE = Need(
-    "field ",
-    lambda element: element.editable or element.role in ("slider", "combobox"),
-    (lambda element: element.editable,),
-)
-TICKABLE = Need("checkbox ", lambda element: element.checked is not None, must_be_enabled=False)
-
-
-@dataclass
 class Finder:
-    reader: PageReader
-    variables: Mapping[str, str]
-    url: str = ""
+    def __init__(self, brief: Brief, url: str = "") -> None:
+        assert brief.reader
+        self._reader, self._explorer, self._variables = brief.reader, brief.explorer, brief.variables
+        self._url = url
 
     async def find(self, phrase: Words, need: Need, patience: float | None = None) -> Element:
-        patience = PATIENCE_SECONDS if patience is None else patience
-        started = time.monotonic()
-        while True:
-            waited = time.monotonic() - started
-            try:
-                element = await self._find_now(phrase, need, partly=waited >= min(PATIENCE_FOR_AN_EXACT_NAME, patience))
-                if element and element.disabled and need.must_be_enabled:
-                    raise TargetError(f"{element.target} is disabled")
-                if element:
-                    await self.reader.resolve(element.target)
-                    return element
-                if waited >= patience:
-                    raise TargetError(
-                        f"there is no {need.noun}{self._shown(phrase)}{await self._nearest(phrase, need)}"
-                    )
-            except TargetError as error:
-                if waited >= patience or isinstance(error, Ambiguous):
-                    raise
-            await self.reader.wait_for_change(0.25)
+        return (await self.first_of([(phrase, need)], patience))[1]
 
-    async def _find_now(self, phrase: Words, need: Need, *, partly: bool) -> Element | None:
-        pages: dict[str, list[Element]] = {}
-        for exact in (True, False) if partly and not need.whole_name else (True,):
+    async def first_of(self, choices: Sequence[Wanted], patience: float | None = None) -> tuple[Wanted, Element]:
+        """The earliest of `choices` that the page has. A refusal speaks of the first."""
+        patience = PATIENCE_SECONDS if patience is None else patience
+        started = changed = time.monotonic()
+        scrolled = False
+        while True:
+            now = time.monotonic()
+            out_of_time = now - changed >= patience or now - started >= 5 * patience
+            try:
+                match = await self._steady_match(choices)
+                if match is None and not scrolled and patience and now - started >= _SECONDS_BEFORE_SCROLLING:
+                    scrolled, match = True, await self._match_by_scrolling(choices)
+                if match:
+                    return match.wanted, await self._usable(await self._one_of(match), match.wanted[1])
+                if out_of_time:
+                    raise TargetError(await self._absence(*choices[0]))
+            except TargetError as error:
+                if out_of_time or isinstance(error, Ambiguous):
+                    raise
+            if await self._reader.wait_for_change(0.25):
+                changed = time.monotonic()
+
+    async def present(self, phrase: Words) -> set[str]:
+        """The references of all that could be meant right now."""
+        names = {undecorated(self._filled(reading).name) for reading in readings(phrase)}
+        return {element.ref for name in names for element in await self._reader.find(name)}
+
+    async def _steady_match(self, choices: Sequence[Wanted]) -> Match | None:
+        """A name is the same on a page in motion. A count, a place or a pair of twins may not be."""
+        match = await self._match(choices)
+        if match and self._explorer and (match.number or match.reading.where or len(match.elements) > 1):
+            return await self._match(choices) if await self._explorer.come_to_rest() else match
+        return match
+
+    async def _match(self, choices: Sequence[Wanted], *, behind_modal: bool = False) -> Match | None:
+        pages: dict[tuple[str, str], list[Element]] = {}
+        for phrase, need in choices:
             for reading in map(self._filled, readings(phrase)):
-                search = _bare(reading.name)
+                search = undecorated(reading.name), undecorated(reading.where.text) if reading.where else ""
                 if search not in pages:
-                    pages[search] = await self.reader.find(search)
-                if found := self._fitting(
-                    reading, [each for each in pages[search] if need.requires(each)], need, exact
-                ):
-                    return self._one_of(found, reading, phrase)
+                    pages[search] = await self._reader.find(search[0], "", search[1])
+                page = [element for element in pages[search] if element.covered is behind_modal]
+                if found := fitting(reading, page, need, self._url):
+                    return Match((phrase, need), reading, found)
         return None
 
-    def _fitting(self, reading: Reading, page: list[Element], need: Need, exact: bool) -> list[Element]:
-        wanted = _bare(reading.name)
-        if not (wanted or reading.kind):
-            return []
-        found = [element for element in page if not wanted or _is_called(element, wanted, exact)]
-        if not exact:
-            found = [element for element in found if element.control or _names_text(reading, _bare(element.name))]
-        if exact and need is CLICKABLE and not reading.kind and any(element.control for element in page):
-            found = [element for element in found if element.control or element.role != "heading"]
-        if reading.kind:
-            # Links and plain boxes are often dressed as buttons or tabs, so an exact name may overrule the kind.
-            dressed = [
-                element for element in found if exact and wanted and element.control and _may_be_dressed(element)
-            ]
-            found = [element for element in found if reading.kind(element)] or (dressed if _is_dress(reading) else [])
-        if reading.where:
-            found = _placed(found, reading.where)
-        preferences: list[Test] = [lambda element: not element.covered, *need.prefers]
-        if reading.ordinal is None and wanted:
-            preferences += [
-                lambda element: _bare(element.name) == wanted,
-                lambda element: fold(element.name) == fold(reading.name),
-                lambda element: element.name == reading.name,
-                lambda element: element.does != self.url,  # a link to the page that is already open
-            ]
-        for preferred in preferences:
-            found = [element for element in found if preferred(element)] or found
-        return found
+    async def _match_by_scrolling(self, choices: Sequence[Wanted]) -> Match | None:
+        if self._explorer:
+            async with contextlib.aclosing(self._explorer.scroll_through()) as pages:
+                async for _ in pages:
+                    if match := await self._match(choices):
+                        return match
+        return None
 
-    def _one_of(self, found: list[Element], reading: Reading, phrase: Words) -> Element:
-        if reading.ordinal:
-            if reading.ordinal > len(found):
-                raise TargetError(f"there is no {self._shown(phrase)}; there are only {len(found)}")
-            return found[reading.ordinal - 1 if reading.ordinal > 0 else -1]
-        if len(found) > 1 and not (found[0].does and all(element.does == found[0].does for element in found)):
-            raise Ambiguous(
-                f"{self._shown(phrase)} fits {len(found)} elements: {_listing(found)}. "
-                'Add a kind ("the Save button"), an ordinal ("the second …") or a place (in the row with "…")'
-            )
+    async def _one_of(self, match: Match) -> Element:
+        found = await self._counted(match) if match.number else match.elements
+        if not do_the_same(found):
+            shown = self._shown(match.wanted[0])
+            raise Ambiguous(f"{shown} fits {len(found)} elements: {listing(found, found)}. Use one of these wordings")
         return found[0]
 
-    async def _nearest(self, phrase: Words, need: Need) -> str:
-        names = [_bare(self._filled(reading).name) for reading in readings(phrase)] or [fold(phrase.text)]
-        controls = [element for element in await self.reader.find() if element.name and need.requires(element)]
+    async def _counted(self, match: Match) -> list[Element]:
+        assert match.number
+        by_row = match.reading.ordinal is None
+        found = [element for element in match.elements if element.row_number or not by_row]
+        panes = {place and place[0] for place in await self._explorer.places(found)} if self._explorer else set()
+        if pane := next(filter(None, panes), None):
+            if len(panes) > 1:
+                raise Ambiguous(f"{self._shown(match.wanted[0])} cannot be counted: only some are in a scrolling list")
+            return await self._counted_by_scrolling(match, pane)
+        if by_row:
+            rows = [element.row_number for element in found]
+            number = max(rows, default=0) if match.number < 0 else match.number
+            chosen, count = [element for element in found if element.row_number == number], len(set(rows))
+        else:
+            chosen, count = found[-1:] if match.number < 0 else found[match.number - 1 : match.number], len(found)
+        if not chosen:
+            raise TargetError(f"there is no {self._shown(match.wanted[0])}; there are only {count}")
+        return chosen
 
-        def likeness(element: Element) -> float:
-            return max(difflib.SequenceMatcher(None, name, fold(element.name)).ratio() for name in names)
+    async def _counted_by_scrolling(self, match: Match, pane: str) -> list[Element]:
+        """A virtual list reuses its elements, so a row is known by how far down it lies."""
+        assert self._explorer and match.number
+        depths: set[int] = set()
+        async with contextlib.aclosing(self._explorer.scroll_through(pane, from_end=match.number < 0)) as pages:
+            async for _ in pages:
+                now = await self._match([match.wanted])
+                found = [each for each in (now.elements if now else ()) if each.row_number or match.reading.ordinal]
+                places = [round(place[1]) if place else -1 for place in await self._explorer.places(found)]
+                depths |= {place for place in places if place >= 0 and all(abs(place - each) > 3 for each in depths)}
+                if depths and len(depths) >= match.number:
+                    depth = sorted(depths)[match.number - 1 if match.number > 0 else -1]
+                    if chosen := [each for each, place in zip(found, places, strict=True) if abs(place - depth) <= 3]:
+                        return chosen
+        raise Ambiguous(f"there is no {self._shown(match.wanted[0])}; {len(depths)} could be counted")
 
-        return f". Nearest: {_listing(sorted(controls, key=likeness, reverse=True)[:5])}" if controls else ""
+    async def _usable(self, element: Element, need: Need) -> Element:
+        reached = await self._reader.resolve(element.target)
+        if reached.disabled and need.must_be_enabled:
+            raise TargetError(f"{element.target} is disabled")
+        return reached
+
+    async def _absence(self, phrase: Words, need: Need) -> str:
+        if await self._match([(phrase, need)], behind_modal=True):
+            return f"{self._shown(phrase)} is behind a dialog or an open menu"
+        wanted = list(map(self._filled, readings(phrase)))
+        with_the_words = [
+            each for name in {each.name for each in wanted if each.name} for each in await self._reader.find(name)
+        ]
+        controls = [element for element in await self._reader.find() if element.name or element.cells]
+        known = {each.ref: each for each in (*controls, *with_the_words) if need.requires(each) and not each.covered}
+        page = list(known.values())
+        suggestions = f". Nearest: {listing(nearest(wanted, page[:2000]), page)}" if page else ""
+        return f"there is no {need.noun}{self._shown(phrase)}{suggestions}"
 
     def _filled(self, reading: Reading) -> Reading:
-        where = reading.where and replace(reading.where, text=fill(reading.where.text, self.variables))
-        return replace(reading, name=fill(reading.name, self.variables), where=where)
+        where = reading.where and replace(reading.where, text=fill(reading.where.text, self._variables))
+        return replace(reading, name=fill(reading.name, self._variables), where=where)
 
     def _shown(self, phrase: Words) -> str:
-        text = re.sub("(?i)^the ", "", fill(str(phrase), self.variables))
+        text = re.sub("(?i)^the ", "", fill(str(phrase), self._variables))
         return text if '"' in text else f'"{text}"'
-
-
-def _bare(name: str) -> str:
-    """Without the marks that decorate a label, as in "Name: *" and "Next ›"."""
-    return re.sub(r"^[\s*+‹«←<]+|[\s*:：›»→>.▾▼]+$", "", fold(name)) or fold(name)
-
-
-def _is_called(element: Element, wanted: str, exact: bool) -> bool:
-    names = (element.name, *element.aliases)
-    return any(
-        wanted in (_bare(name), _bare(_COUNT.sub("", name))) if exact else mentions(name, wanted) for name in names
-    )
-
-
-def _names_text(reading: Reading, text: str) -> bool:
-    """Whether a part of some plain text stands for it. Loose words in a sentence do not, nor the subject of a hint."""
-    wanted = _bare(reading.name)
-    is_hint = reads_as_steps(text) and not text.startswith(wanted)  # "Click Continue when you are ready"
-    return not is_hint and (reading.quoted or len(text) <= 2 * len(wanted) <= 40)
-
-
-def _may_be_dressed(element: Element) -> bool:
-    return element.role in ("link", "button", "generic", "menuitem", "tab", "img")
-
-
-def _is_dress(reading: Reading) -> bool:
-    return bool(reading.kind and any(reading.kind(Element(ref="", role=role)) for role in ("link", "button", "tab")))
-
-
-def _placed(found: list[Element], where: Where) -> list[Element]:
-    if where.landmark:
-        found = [element for element in found if where.landmark in element.landmarks]
-        number = max((element.row_number for element in found), default=0) if where.row_number < 0 else where.row_number
-        return [element for element in found if number in (0, element.row_number)]
-    wanted = _bare(where.text)
-    tests: list[Test] = [
-        lambda element: _bare(element.row_title) == wanted,
-        lambda element: (
-            wanted in map(_bare, (*element.row, *element.sections, *_frame_names(element), *_label(element)))
-        ),
-        lambda element: any(
-            mentions(text, wanted) for text in (" ".join(element.row), *element.sections, *_frame_names(element))
-        ),
-        lambda element: element.control and mentions(element.name, wanted),  # "Edit" for "Kettle" is "Edit Kettle"
-    ]
-    return next(filter(None, ([element for element in found if test(element)] for test in tests)), []) if wanted else []
-
-
-def _label(element: Element) -> list[str]:
-    """A checkbox is "next to" its own name, which its row leaves out."""
-    return [] if element.checked is None else [element.name]
-
-
-def _frame_names(element: Element) -> list[str]:
-    return [label.partition("=")[2] for label in element.frame]
-
-
-def _listing(elements: Sequence[Element]) -> str:
-    return ", ".join(str(element.target) for element in elements[:5]) + (", …" if len(elements) > 5 else "")

@@ -48,14 +48,15 @@ _PATTERNS = [
     ("collapse", r"collapse (?P<target>.+)"),
     ("click", r"(?:(?:left[- ])?click|tap|press|hit|push|follow|toggle|focus(?: into)?)(?: on)? (?P<target>.+)"),
     ("type", rf"(?:type|enter|write|input|put|paste|fill|insert)(?: in)?(?: the text)? (?P<text>{QUOTED}) {_INTO} (?P<target>.+)"),
-    ("type", r"(?:fill(?: in| out)?|populate) (?P<target>.+?) with (?P<text>.+)"),
+    ("set", r"(?:fill(?: in| out)?|populate) (?P<target>.+?) with (?P<text>.+)"),
     ("type", rf"(?:in|into) (?P<target>.+?),? (?:type|enter|write) (?P<text>{QUOTED})"),
     ("type", r"(?:type|enter) (?P<text>.+?) into (?P<target>.+)"),
     ("type", rf"(?:type|enter) (?P<text>[^\s{OPEN}]+) in (?P<target>.+)"),
     ("type", rf"(?:type|enter|write)(?: in)? (?P<text>{QUOTED}|\{{\{{[^{{}}]+\}}\}})"),
     ("set", rf"(?:set|change) (?P<target>.+?) to (?P<text>{QUOTED}|[^{OPEN}]+)"),
     ("type", r"(?:clear|empty) (?P<target>.+)"),
-    ("choose", rf"(?:choose|select|pick)(?: the)?(?: option)? (?P<text>{QUOTED})(?: option)? (?:from|in|for|as|on) (?P<target>.+)"),
+    ("choose_containing", rf"(?:choose|select|pick)(?: the)?(?: option| entry| item)? containing (?P<text>{QUOTED}|[^{OPEN}]+?) (?:from|in) (?P<target>.+)"),
+    ("choose", rf"(?:choose|select|pick)(?: the)?(?: options?)? (?P<text>{QUOTED}(?:(?:,? and|,) {QUOTED})*)(?: options?)? (?:from|in|for|as|on) (?P<target>.+)"),
     ("choose", rf"(?:choose|select|pick) (?P<text>[^{OPEN}]+?) from (?P<target>.+)"),
     ("pick", r"(?:choose|select|pick) (?P<target>.+)"),
     ("wait_gone", rf"wait (?:for|until) (?:the text )?(?P<text>{QUOTED}) (?:to (?:disappear|go away)|disappears|is gone)"),
@@ -75,8 +76,9 @@ _PATTERNS = [
 ]  # fmt: skip
 # Everyday steps that are short for others.
 _SHORTHANDS = {
-    rf"search for ({QUOTED})": (r"type \1 into Search", "press Enter"),
+    rf"search for ({QUOTED})": (r"type \1 into the search box", "press Enter"),
     r"close the (?:dialog|modal|pop-?up)(?: box| window)?": ("click Close in the dialog",),
+    r"((?:double[- ]|right[- ])?click)(?: on)? the row with (.+)": (r"\1 the cell \2",),
     r"(?:select|tick|check) (the (?:\w+ )?row\b.*)": (r"tick the checkbox in \1",),
     r"(?:deselect|unselect|untick|uncheck) (the (?:\w+ )?row\b.*)": (r"untick the checkbox in \1",),
 }
@@ -146,13 +148,6 @@ def parse(task: str) -> list[Instruction]:
     if not 0 < len(steps) <= MOST_STEPS:
         raise NotSteps(task)
     return steps
-
-
-def reads_as_steps(text: str) -> bool:
-    try:
-        return bool(parse(text))
-    except NotSteps:
-        return False
 
 
 def _spelled_out(clause: str) -> list[str]:

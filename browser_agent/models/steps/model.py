@@ -5,14 +5,14 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import re
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from browser_agent.core import actions
 from browser_agent.core.actions import BY_KIND, Action
 from browser_agent.core.addresses import web_address
-from browser_agent.core.errors import EndRun, SettingsError, TargetError
+from browser_agent.core.errors import ActionFailed, EndRun, SettingsError, TargetError
 from browser_agent.core.keys import split_keys
 from browser_agent.core.placeholders import fill
 from browser_agent.core.protocols import Brief
@@ -21,21 +21,26 @@ from browser_agent.core.targets import Element
 from browser_agent.core.text import fold, mentions, quote
 from browser_agent.models.scripted import Program
 
-from .finder import ANYTHING, CLICKABLE, TICKABLE, TYPEABLE, Ambiguous, Finder, Need
+from .finder import Finder
 from .grammar import Instruction, NotSteps, Words, lift_quotes, parse
+from .matching import ANYTHING, CLICKABLE, TICKABLE, TYPEABLE, Need
 from .waiting import await_text
 
 WAIT_SECONDS = 10.0
 HOW_TO_SET_A_MODEL = (
     "Set one with --model and --base-url, with BROWSER_AGENT_MODEL and OPENAI_BASE_URL, or as VisionModel(...)."
 )
-_LIST = Need("list ", lambda element: element.control, (lambda element: element.role in ("combobox", "listbox"),))
+_LIST = Need("list ", lambda element: element.holds == "choice", [lambda element: element.role != "listbox"])
+_MENU = Need("list ", lambda element: element.control and element.checked is None, CLICKABLE.prefers)
 _ENTRY = Need("entry ", prefers=(lambda element: element.role in ("option", "radio", "menuitem"), *CLICKABLE.prefers))
-_SETTABLE = Need("field ", lambda element: TYPEABLE.requires(element) or element.role == "listbox")
-_OPEN_ENTRY = replace(
-    _ENTRY, requires=lambda element: "choices" in element.landmarks and not element.covered, whole_name=True
-)
-_EDGES = {"above": (0.5, 0.1), "before": (0.1, 0.1), "below": (0.5, 0.9), "after": (0.9, 0.9)}
+_TICKED_ENTRY = replace(_ENTRY, requires=lambda element: element.checked is not None)
+_SIDES: dict[str, Literal["before", "after"]] = {
+    "above": "before",
+    "before": "before",
+    "below": "after",
+    "after": "after",
+}
+_STATES = {"on": True, "true": True, "yes": True, "checked": True, "off": False, "false": False, "no": False}
 _FAR = 100_000
 
 
@@ -58,7 +63,7 @@ class StepModel:
     @staticmethod
     async def locate(brief: Brief) -> Element:
         assert brief.reader
-        return await Finder(brief.reader, brief.variables).find(lift_quotes(brief.task), ANYTHING)
+        return await Finder(brief).find(lift_quotes(brief.task), ANYTHING)
 
 
 class Following(Program):
@@ -72,14 +77,19 @@ class Following(Program):
         self._reader = brief.reader
         self._variables = brief.variables
         self._open_list: Element | None = None
+        self._brief = brief
+        self._in_menu = CLICKABLE
+        self._flashes: Sequence[str] = ()
+        """The messages that the last action brought up."""
 
     async def decisions(self) -> AsyncGenerator[Decision, None]:
         for number, step in enumerate(self._steps, 1):
             try:
                 async for decision in self._follow(step):
                     yield decision
-            except TargetError as error:
-                raise EndRun("error", f"Step {number}, {step.source}: {error}.") from None
+            except ActionFailed as error:
+                notes = [note for note in self.observation.notes if not note.startswith("Tabs:")]
+                raise EndRun("error", " ".join([f"Step {number}, {step.source}: {error}.", *notes])) from None
         while dialog := self.observation.dialog:
             if dialog.kind != "alert":
                 raise EndRun("error", f"The steps are over, but {_unanswered(dialog)}.")
@@ -95,6 +105,8 @@ class Following(Program):
                 if not (outcome := self.outcomes[0]).ok:
                     break
                 acted = True
+                if not isinstance(action, actions.Wait):
+                    self._flashes = outcome.effect.flashes
             else:
                 return
             # Only a target that was re-rendered between finding and acting is worth another look.
@@ -112,7 +124,8 @@ class Following(Program):
                 raise TargetError(_unanswered(dialog))
             yield actions.AnswerDialog(accept=True)  # an alert offers no choice
         special = {
-            "type": self._type, "set": self._type, "choose": self._choose, "pick": self._pick, "tick": self._tick,
+            "type": self._type, "set": self._set, "choose": self._choose, "choose_containing": self._choose,
+            "pick": self._pick, "tick": self._tick,
             "untick": self._tick, "press": self._press, "click": self._click, "expand": self._expand,
             "collapse": self._expand,
         }  # fmt: skip
@@ -142,7 +155,7 @@ class Following(Program):
                 return actions.Click(at=(await self._find(step.target, CLICKABLE)).target)
             case "drag":
                 start, end = await self._find(step.target, ANYTHING), await self._find(step.words, ANYTHING)
-                return actions.Drag(at=start.target, to=end.target.model_copy(update={"offset": _EDGES.get(step.side)}))
+                return actions.Drag(at=start.target, to=end.target, side=_SIDES.get(step.side))
         at = (await self._find(step.target, ANYTHING)).target if step.target else None
         match step.verb:
             case "upload":
@@ -159,75 +172,81 @@ class Following(Program):
         if opened and fold(fill(step.target.text, self._variables)) in map(fold, opened.options):
             yield actions.Select(at=opened.target, option=step.target.text)
             return
-        element = await self._find(step.target, CLICKABLE)
+        path = [step.target.part(shape) for shape in re.split(" [>›→] ", step.target.shape)]
+        wanted, element = await self._finder.first_of([(step.target, CLICKABLE), (path[0], CLICKABLE)][: len(path)])
+        if wanted[0] is not step.target:
+            for following in path[1:]:
+                async for action in self._open_menu(element, following):
+                    yield action
+                element = await self._find(following, self._in_menu)
         self._open_list = element if element.kind == "select" else None
         yield actions.Click(at=element.target)
+        effect = self.outcomes[0].effect
+        if not element.control and effect.changed is False and not effect.requested:
+            raise TargetError(f"{element.target} is no control, and the click on it changed nothing")
+
+    async def _open_menu(self, menu: Element, entry: Words) -> AsyncIterator[Action]:
+        """Leaves in `_in_menu` how to know its entries from the same words elsewhere on the page."""
+        elsewhere = set() if menu.expanded else await self._finder.present(entry)
+        self._in_menu = replace(CLICKABLE, noun="entry ", requires=lambda element: element.ref not in elsewhere)
+        if menu.expanded:
+            return
+        # A click on a menu that opens under the pointer would close it again, or follow its link.
+        yield actions.Hover(at=menu.target)
+        with contextlib.suppress(TargetError):
+            await self._find(entry, self._in_menu, patience=0)
+            return
+        yield actions.Click(at=menu.target)
 
     async def _type(self, step: Instruction) -> AsyncIterator[Action]:
-        field = await self._find(step.target, _SETTABLE) if step.target else None
-        if field and not field.editable and field.role != "slider":
-            async for action in self._choose_in(field, step):
-                yield action
+        if step.target:
+            yield self._entering(await self._find(step.target, TYPEABLE), step)
             return
-        yield actions.Type(text=step.text, at=field.target if field else None, replace=field is not None)
-        outcome = self.outcomes[0]
-        if outcome.target is None or outcome.target.role in ("button", "link", "generic"):
+        yield actions.Type(text=step.text)
+        target = self.outcomes[0].target
+        if target is None or target.role in ("button", "link", "generic"):
             raise TargetError("no text field has the focus")
-        held, typed = (re.sub(r"\W", "", fold(text)) for text in (outcome.effect.value or "", self._filled(step)))
-        refused = outcome.effect.value is not None and held != typed and typed.startswith(held)
-        # One character in the box is a code that went on into the next boxes.
-        if refused and len(held) != 1 and not step.text.endswith(("\n", ",")):
-            raise TargetError(f"the field did not take all of the text; it holds {quote(outcome.effect.value or '')}")
+
+    def _entering(self, field: Element, step: Instruction) -> Action:
+        if field.holds == "choice" and step.text and (step.verb == "set" or not field.editable):
+            return actions.Select(at=field.target, option=step.text, or_type=field.editable)
+        return actions.Type(text=step.text, at=field.target, replace=True)
+
+    async def _set(self, step: Instruction) -> AsyncIterator[Action]:
+        assert step.target and step.words
+        state = _STATES.get(fold(self._filled(step)))
+        choices = [(step.target, TYPEABLE), (_placed(step.words, step.target), _TICKED_ENTRY)]
+        if state is not None:
+            choices.append((step.target, TICKABLE))
+        (_, need), element = await self._finder.first_of(choices)
+        if need is TYPEABLE:
+            yield self._entering(element, step)
+        else:
+            yield actions.Click(at=element.target, to_be_checked=need is _TICKED_ENTRY or state)
 
     async def _choose(self, step: Instruction) -> AsyncIterator[Action]:
         assert step.words and step.target
-        placed = step.source.part(f"{step.words.shape} in {step.target.shape}")
-        with contextlib.suppress(TargetError):  # the list is open already, and a click on it would close it
-            entry = await self._find(placed, _OPEN_ENTRY, patience=0)
-            if not entry.checked:
-                yield actions.Click(at=entry.target)
-            return
-        try:
-            holder = await self._find(step.target, _LIST, patience=0)
-        except Ambiguous:
-            raise
-        except TargetError:
-            holder = None
-        if holder is None or holder.checked is not None:
-            with contextlib.suppress(TargetError):  # a group of radio buttons, or a list that is always open
-                entry = await self._find(placed, _ENTRY, patience=0)
-                if not entry.checked:
-                    yield actions.Click(at=entry.target)
-                return
-        async for action in self._choose_in(holder or await self._find(step.target, _LIST), step):
-            yield action
+        entries = await self._entries(step.words, step.target)
+        for number, entry in enumerate(entries):
+            # A list, else a group of radio buttons or boxes, else a button with a menu.
+            choices = [(step.target, _LIST), (_placed(entry, step.target), _ENTRY), (step.target, _MENU)]
+            (_, need), element = await self._finder.first_of(choices)
+            if need is _ENTRY:
+                yield _choosing(element)
+            else:
+                keeps = tuple(each.text for each in entries[:number])
+                containing = step.verb == "choose_containing"
+                yield actions.Select(at=element.target, option=entry.text, keeps=keeps, containing=containing)
 
-    async def _choose_in(self, holder: Element, step: Instruction) -> AsyncIterator[Action]:
-        if holder.kind == "select":
-            yield actions.Select(at=holder.target, option=step.text)
-            return
-        # The same words elsewhere on the page are no entry: one comes with the list, or is marked as part of it.
-        there_before = {each.ref for each in await self._reader.find(self._filled(step))} | {holder.ref}
-
-        def is_entry(element: Element) -> bool:
-            listed = "choices" in element.landmarks and holder.name in element.sections
-            return not element.editable and (listed or element.ref not in there_before)
-
-        yield actions.Click(at=holder.target)
-        entry = replace(_ENTRY, requires=is_entry)
-        try:
-            # Typing may bring up the exact entry, so a partial one will not do yet.
-            first_look = replace(entry, whole_name=holder.editable)
-            chosen = await self._find(step.words, first_look, patience=0 if holder.editable else None)
-        except TargetError:
-            if not holder.editable:
-                raise
-            yield actions.Type(at=holder.target, text=step.text, replace=True)
-            if fold(self._filled(step)) in map(fold, holder.options):  # a datalist
-                return
-            chosen = await self._find(step.words, entry)
-        if not chosen.checked:
-            yield actions.Click(at=chosen.target)
+    async def _entries(self, words: Words, holder: Words) -> list[Words]:
+        """Unquoted, "Trinidad and Tobago" is one entry if a native list has it, and "Bern and York" two."""
+        entries = [words.part(shape) for shape in re.split(",? and |, ", words.shape)]
+        if len(entries) > 1 and not entries[0].is_quoted:
+            with contextlib.suppress(TargetError):
+                options = (await self._find(holder, _LIST, patience=0)).options
+                if fold(fill(words.text, self._variables)) in map(fold, options):
+                    return [words]
+        return entries
 
     async def _pick(self, step: Instruction) -> AsyncIterator[Action]:
         assert step.target
@@ -239,19 +258,20 @@ class Following(Program):
             raise TargetError(f'{len(lists)} lists have that entry. Say which: choose "…" from …')
         if lists:
             yield actions.Select(at=lists[0].target, option=step.target.text)
-        elif not (entry := await self._find(step.target, replace(_ENTRY, noun=""))).checked:
-            yield actions.Click(at=entry.target)
+        else:
+            yield _choosing(await self._find(step.target, replace(_ENTRY, noun="")))
 
     async def _tick(self, step: Instruction) -> AsyncIterator[Action]:
         box, wanted = await self._find(step.target, TICKABLE), step.verb == "tick"
         yield actions.Click(at=box.target, to_be_checked=wanted)  # even if it is so already, for a recording
-        if self.outcomes[0].effect.checked is (not wanted):
-            raise TargetError(f"{box.target} did not change")
 
     async def _expand(self, step: Instruction) -> AsyncIterator[Action]:
         section = await self._find(step.target, CLICKABLE)
         if section.expanded is not (step.verb == "expand"):
             yield actions.Click(at=section.target)
+            with contextlib.suppress(TargetError):  # its name may say "Show less" by now
+                if (await self._find(step.target, CLICKABLE, patience=0)).expanded is (step.verb == "collapse"):
+                    raise ActionFailed(f"{section.target} did not change")
 
     async def _press(self, step: Instruction) -> AsyncIterator[Action]:
         if step.target:
@@ -260,6 +280,8 @@ class Following(Program):
             yield actions.Hotkey(keys=split_keys(step.text))
 
     async def _await_text(self, text: str, *, present: bool) -> None:
+        if present and any(mentions(flash, text) for flash in self._flashes):
+            return
         if not await await_text(self._reader, text, present=present, seconds=WAIT_SECONDS):
             raise TargetError(f"{quote(text)} did not {'appear' if present else 'go'} in {WAIT_SECONDS:g} s")
 
@@ -286,9 +308,21 @@ class Following(Program):
     def _filled(self, step: Instruction) -> str:
         return fill(step.text, self._variables)
 
+    @property
+    def _finder(self) -> Finder:
+        return Finder(self._brief, self.observation.url)
+
     async def _find(self, phrase: Words | None, need: Need, patience: float | None = None) -> Element:
         assert phrase
-        return await Finder(self._reader, self._variables, self.observation.url).find(phrase, need, patience)
+        return await self._finder.find(phrase, need, patience)
+
+
+def _placed(entry: Words, holder: Words) -> Words:
+    return entry.part(f"{entry.shape} in {holder.shape}")
+
+
+def _choosing(entry: Element) -> Action:
+    return actions.Click(at=entry.target, to_be_checked=None if entry.checked is None else True)
 
 
 def _unanswered(dialog: Dialog) -> str:

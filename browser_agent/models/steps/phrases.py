@@ -7,39 +7,68 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from browser_agent.core.targets import Element
+from browser_agent.core.text import mentions
 
 from .grammar import OPEN, QUOTED, Words
 
-
-def _role(*roles: str) -> Callable[[Element], bool]:
-    return lambda element: element.role in roles
+Test = Callable[[Element], bool]
 
 
-_KIND_TESTS: dict[str, Callable[[Element], bool]] = {
+def _role(*roles: str, looks: str = "") -> Test:
+    return lambda element: element.role in roles or looks in element.looks
+
+
+def _is_field(element: Element) -> bool:
+    return element.editable or element.kind == "file" or element.holds not in ("", "tick")
+
+
+def _is_search(element: Element) -> bool:
+    says_so = any(mentions(name, "search") for name in (element.name, *element.aliases))
+    return element.role == "searchbox" or (element.editable and says_so)
+
+
+def _is_entry(element: Element) -> bool:
+    listed = {"choices", "menu"} & set(element.landmarks) or ("list" in element.landmarks and element.role != "button")
+    return bool(listed) or element.role in ("option", "treeitem", "radio") or element.role.startswith("menuitem")
+
+
+def _is_plain(element: Element) -> bool:
+    return element.role not in ("button", "link", "tab") and not element.holds
+
+
+_KIND_TESTS: dict[str, Test] = {
     "radio button|radio": _role("radio", "menuitemradio"),
     "check ?box|tick ?box|switch|toggle": lambda element: element.checked is not None and element.role != "radio",
-    "text ?(?:field|box|area|input)|input(?: field| box)?|field|editor": lambda element: element.editable or element.kind in ("select", "file"),
+    "search ?(?:box|field)": _is_search,
+    "text ?(?:field|box|area|input)|spin ?button|input(?: field| box)?|field": _is_field,
+    "(?:code |text )?editor": lambda element: element.holds == "editor",
     "box": lambda element: element.editable or element.checked is not None,
-    "drop-? ?down(?: list| menu)?|combo ?box|list ?box|list|select(?: box)?|picker": _role("combobox", "listbox", "button"),
-    "menu item|menu option|option": _role("option", "menuitem", "menuitemradio", "menuitemcheckbox", "radio", "link"),
-    "button": _role("button"),
-    "link": _role("link"),
-    "tab": _role("tab"),
-    "slider": _role("slider"),
-    "column (?:header|heading|title)": lambda element: "table" in element.landmarks and not element.row_number,
+    "drop-? ?down(?: list| menu)?|combo ?box|list ?box|list|select(?: box)?|picker": lambda element: element.holds in ("choice", "date") or element.role == "combobox" or "menu" in element.looks,
+    "menu ?item|tree ?item|menu option|option|item|entry": _is_entry,
+    "button": _role("button", looks="button"),
+    "link": _role("link", looks="link"),
+    "tab": _role("tab", looks="tab"),
+    "slider": lambda element: element.holds == "range" or element.role == "slider",
+    "column(?: header| heading| title)?": lambda element: "table" in element.landmarks and not element.row_number,
     "heading": _role("heading"),
-    "image|picture|logo": _role("img"),
-    "icon|menu|item|entry|element|text|label|card|column|area|zone|cell": lambda element: True,
+    "image|picture|logo": lambda element: element.role == "img" or (element.role == "link" and "icon" in element.looks),
+    "icon": _role("img", looks="icon"),
+    "menu": _role("menu", "menuitem", looks="menu"),
+    "cell": lambda element: "cell" in element.looks or element.holds == "editor",
+    "text|label|area|zone": _is_plain,
+    "card": lambda element: _is_plain(element) or bool(element.segments),
+    "element": lambda element: True,
 }  # fmt: skip
 _KINDS = "|".join(_KIND_TESTS)
-_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
-_ORDINAL = rf"{'|'.join(_ORDINALS)}|last|[1-9]\d*(?:st|nd|rd|th)"
+ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+_ORDINAL = rf"{'|'.join(ORDINALS)}|last|[1-9]\d*(?:st|nd|rd|th)"
 _BOXES = "row|line|card|item|entry|section|form|panel|group|fieldset|dialog|modal|pop-?up|frame|iframe|list|table|area|box|column|filter|menu|drop-?down"
 _LANDMARKS = {
     "dialog": "dialog|modal|pop-?up", "navigation": "nav|navigation|nav ?bar|navigation bar", "header": "header|top bar",
     "footer": "footer", "sidebar": "side ?bar", "menu": "menu", "form": "form", "table": "table", "main": "main content",
     "list": "list",
 }  # fmt: skip
+_CONTAINING = "(?:containing|that contains)"
 _PREPOSITION = re.compile(r" (?:in|inside|within|on|of|for|from|under|next to|beside|near) ", re.IGNORECASE)
 
 
@@ -48,6 +77,7 @@ class Where:
     text: str = ""
     landmark: str = ""
     row_number: int = 0
+    containing: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,7 +87,8 @@ class Reading:
     ordinal: int | None = None
     """Counted from 1; -1 is the last."""
     where: Where | None = None
-    quoted: bool = False
+    containing: bool = False
+    """Whether `name` may be a part of the element's."""
 
 
 def readings(phrase: Words) -> list[Reading]:
@@ -71,7 +102,13 @@ def readings(phrase: Words) -> list[Reading]:
             found += [replace(reading, where=where) for reading in _things(phrase.part(owned[2]))]
     # A cross is drawn, and named for what it does.
     crosses = [each for each in found if each.name in ("×", "✕") or (each.kind and each.name in ("x", "X"))]
-    return [*found[:24], *(replace(cross, name="Close") for cross in crosses)]
+    # "Edit" for "Kettle" may be one control that is called "Edit Kettle".
+    joined = [
+        replace(each, name=f"{each.name} {each.where.text}", where=None)
+        for each in found
+        if each.name and each.where and each.where.text
+    ]
+    return [*found[:32], *joined[:4], *(replace(cross, name="Close") for cross in crosses)]
 
 
 def _things(phrase: Words) -> Iterator[Reading]:
@@ -81,7 +118,12 @@ def _things(phrase: Words) -> Iterator[Reading]:
         counted.append((found[2], _number(found[1])))
     for shape, ordinal in counted:
         if _is_name(shape):
-            yield Reading(phrase.part(shape).text, None, ordinal, quoted=OPEN in shape)
+            yield Reading(phrase.part(shape).text, None, ordinal)
+        partial = re.fullmatch(f"(?i)(?:(?P<kind>{_KINDS}) )?{_CONTAINING} (?P<name>.+)", shape)
+        if partial and _is_name(partial["name"]):
+            yield Reading(
+                phrase.part(partial["name"]).text, _kind(partial["kind"] or "element"), ordinal, containing=True
+            )
         forms = (
             f"(?:(?P<name>.+?) )??(?P<kind>{_KINDS})",
             f"(?P<kind>{_KINDS}) (?:(?:named|called|labell?ed|titled|that says|with(?: the)?(?: text| label)?) )?(?P<name>.+)",
@@ -89,8 +131,11 @@ def _things(phrase: Words) -> Iterator[Reading]:
         for form in forms:
             found = re.fullmatch(form, shape, re.IGNORECASE)
             if found and _is_name(name := found["name"] or "") and name.lower() not in ("the", "a", "an"):
-                test = next(test for words, test in _KIND_TESTS.items() if re.fullmatch(words, found["kind"], re.I))
-                yield Reading(phrase.part(name).text, test, ordinal, quoted=OPEN in name)
+                yield Reading(phrase.part(name).text, _kind(found["kind"]), ordinal)
+
+
+def _kind(word: str) -> Test:
+    return next(test for words, test in _KIND_TESTS.items() if re.fullmatch(words, word, re.IGNORECASE))
 
 
 def _wheres(phrase: Words) -> Iterator[Where]:
@@ -100,11 +145,14 @@ def _wheres(phrase: Words) -> Iterator[Where]:
     for landmark, words in _LANDMARKS.items():
         if re.fullmatch(words, shape, re.IGNORECASE):
             yield Where(landmark=landmark)
-    link = "with|for|of|containing|that (?:has|contains|says|shows)|named|called|titled|labell?ed"
-    for form in (f"(?:{_BOXES}) (?:(?:{link}) )?(.+)", f"(.+?)(?:'s)? (?:{_BOXES})", "(.+)"):
+    if (found := re.fullmatch(f"(?i)(?:{_BOXES}) {_CONTAINING} (.+)", shape)) and _is_name(found[1]):
+        yield Where(text=phrase.part(found[1]).text, containing=True)
+        return
+    link = "with|for|of|that (?:has|says|shows)|named|called|titled|labell?ed"
+    # The whole comes first, since "Item 3" and "Contact form" are names too.
+    for form in ("(.+)", f"(?:{_BOXES}) (?:(?:{link}) )?(.+)", f"(.+?)(?:'s)? (?:{_BOXES})"):
         if (found := re.fullmatch(form, shape, re.IGNORECASE)) and _is_name(found[1]):
             yield Where(text=phrase.part(found[1]).text)
-            return
 
 
 def _is_name(shape: str) -> bool:
@@ -114,4 +162,4 @@ def _is_name(shape: str) -> bool:
 
 def _number(word: str) -> int:
     word = word.lower()
-    return -1 if word == "last" else _ORDINALS.index(word) + 1 if word in _ORDINALS else int(word.rstrip("stndrh"))
+    return -1 if word == "last" else ORDINALS.index(word) + 1 if word in ORDINALS else int(word.rstrip("stndrh"))

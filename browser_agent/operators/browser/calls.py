@@ -9,6 +9,8 @@ from playwright.async_api import Error as PlaywrightError
 
 T = TypeVar("T")
 CALL_SECONDS = 8.0
+SILENCE_SECONDS = 20.0
+"""How long a page may be too busy to answer before its script counts as endless."""
 
 
 class Interrupted(Exception):

@@ -61,6 +61,10 @@ def launch_options(settings: Settings) -> LaunchOptions:
         "viewport": settings.viewport,
         "scale": settings.scale,
         "device": settings.device,
+        "locale": settings.locale,
+        "timezone": settings.timezone,
+        "permissions": settings.permission,
+        "ignore_https_errors": settings.ignore_https_errors,
         "storage_state": settings.storage_state,
         "http_credentials": (username, password) if colon else None,
         "http_origin": None,
@@ -85,6 +89,7 @@ def refuse_for_attached(settings: Settings, *names: str) -> None:
 
 def _attach_options(settings: Settings, *, own_tab: bool = False) -> AttachOptions:
     refuse_for_attached(settings, "device", "storage_state", "profile", "proxy", "http_credentials")
+    refuse_for_attached(settings, "locale", "timezone", "permission", "ignore_https_errors")
     return {
         **page_options(settings),
         "viewport": settings.viewport,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import functools
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, TypeVar, Unpack
@@ -16,7 +16,7 @@ from playwright.async_api import Browser, Locator, Page, Playwright
 from browser_agent.core.actions import OPERATIONS, Hover, Operation, Type
 from browser_agent.core.addresses import origin_of
 from browser_agent.core.capabilities import Aim, Scope, Screen
-from browser_agent.core.errors import ActionFailed, BrowserError, ScreenshotError, SettingsError
+from browser_agent.core.errors import ActionFailed, BrowserError, ScreenshotError, SettingsError, TargetError
 from browser_agent.core.hosts import HostPatterns
 from browser_agent.core.results import Download, Effect, Observation, Outcome, Screenshot, View
 from browser_agent.core.targets import Element, Point, Target
@@ -32,7 +32,7 @@ from .launch import attaching, signing_in, starting
 from .launch.connection import Connection, borrow
 from .launch.opening import Opening
 from .options import AttachOptions, ContextOptions, LaunchOptions, PageOptions, checked_options, part_of
-from .page import lasting_targets, observation, whole_page
+from .page import lasting_targets, observation, virtual_panes, whole_page
 from .page.elements import Elements
 from .page.locators import locator_of
 from .page.markdown import PAGE_CHARACTERS, Readable
@@ -41,6 +41,7 @@ from .tabs.changes import wait_for_change
 from .tabs.downloads import Downloads
 from .tabs.navigation import open_start_page
 from .tabs.recovery import Recovery
+from .tabs.settling import settle
 from .tabs.tab import Tab
 from .tabs.tabs import Tabs
 from .widgets.stand_ins import OptionList
@@ -271,8 +272,8 @@ class BrowserOperator:
 
     # Reading
 
-    async def find(self, text: str = "", role: str = "") -> list[Element]:
-        return await self._read(lambda tab: self._state.elements.find(tab, text, role))
+    async def find(self, text: str = "", role: str = "", near: str = "") -> list[Element]:
+        return await self._read(lambda tab: self._state.elements.find(tab, text, role, near))
 
     async def resolve(self, target: Target) -> Element:
         return await self._read(lambda tab: lasting_targets.resolve(self._state, tab, target))
@@ -281,8 +282,24 @@ class BrowserOperator:
         lines = await self._read(lambda tab: self._state.elements.lines(tab, fields=True, entries=entries))
         return "\n".join(text for text, _ in lines)
 
-    async def wait_for_change(self, seconds: float) -> None:
-        await wait_for_change(self._state, await self._state.tabs.ready(), seconds)
+    async def wait_for_change(self, seconds: float) -> bool:
+        return await wait_for_change(self._state, await self._state.tabs.ready(), seconds)
+
+    async def come_to_rest(self) -> bool:
+        if self._state.tabs.current.still:
+            return False
+        await settle(self._state.tabs)
+        return True
+
+    async def scroll_through(self, pane: str | None = None, *, from_end: bool = False) -> AsyncGenerator[None, None]:
+        async with self._recovery.guarded(TargetError):
+            async for _ in virtual_panes.scroll_through(
+                self._state, await self._state.tabs.ready(), pane, from_end=from_end
+            ):
+                yield
+
+    async def places(self, elements: Sequence[Element]) -> list[tuple[str, float] | None]:
+        return await self._read(lambda _: virtual_panes.places(self._state, elements))
 
     async def effect(self) -> Effect:
         return await self._baseline.effect(self._state) if self._baseline else Effect()

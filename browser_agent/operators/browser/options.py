@@ -38,6 +38,10 @@ class AttachOptions(ScreenOptions, total=False):
 @closed
 class ContextOptions(ScreenOptions, total=False):
     device: str | None
+    locale: str | None
+    timezone: str | None
+    permissions: Several[str] | None
+    ignore_https_errors: Flag
     storage_state: FilePath | None
     http_credentials: tuple[str, str] | None
     http_origin: str | None

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections import deque
 from dataclasses import dataclass, field
 
 from browser_agent.core.capabilities import Scope
 from browser_agent.core.results import Dialog
 
 from .allow_list import AllowList
+from .controls.control import Control
+from .controls.leaving import Leaving
 from .input.keyboard import Keyboard
 from .page.elements import Elements
 from .page.frames import Surface
@@ -37,9 +40,20 @@ class BrowserState:
     shown_dialog: object = None
     """The browser's dialog that `widget` stands for."""
     acted_since_look: bool = False
+    leaving: Leaving | None = None
+    filled: deque[Control] = field(default_factory=lambda: deque(maxlen=4))
+    """The last fields that were typed into."""
 
     def surfaces(self) -> tuple[Surface, ...]:
         return self.look.surfaces if self.look else ()
+
+    async def leave_field(self) -> bool:
+        """Takes the focus from the field that was typed into last, checks it, and says whether there was one."""
+        leaving, self.leaving = self.leaving, None
+        if not (leaving and await leaving.is_due()):
+            return False
+        await leaving.leave()
+        return True
 
     def open_widget(self, widget: Widget | None) -> None:
         self.widget, self.widget_shown = widget, False

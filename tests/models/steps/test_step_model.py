@@ -12,7 +12,7 @@ TICK_FIRST = "<table><tr><th><th id=head>Name<tr><td><input type=checkbox id=box
 PICKER = """<label for=gift>Gift</label>
 <div id=frame style="border:1px solid;position:relative" onmousedown="gift.ariaExpanded = !(list.hidden = !list.hidden)">
 <input id=gift role=combobox aria-controls=list readonly style="position:absolute;border:0;opacity:0">
-<div style="position:relative">Pot</div></div><div id=list hidden><div id=entry>Mug</div></div>"""  # noqa: E501
+<div style="position:relative">Pot</div></div><div id=list hidden><div id=entry onclick='frame.lastElementChild.textContent = textContent; list.hidden = true; gift.ariaExpanded = false'>Mug</div></div>"""  # noqa: E501
 SECTIONS = "<h2>Billing</h2><p><button id=bill>Save</button></p><h2>Shipping</h2><p><button id=ship>Save</button></p>"
 
 
@@ -26,10 +26,14 @@ def little_patience(monkeypatch):
     ("html", "step", "hit"),
     [
         ("<button id=a>Save draft</button><button id=b>Save</button>", "click save", "b"),
-        ("<button id=a>Save draft</button><button id=b>Saved</button>", "Please tap on 'Save'.", "a"),
+        (
+            "<button id=a>Save draft</button><button id=b>Saved</button>",
+            "Please tap on the button containing 'Save'.",
+            "a",
+        ),
         ("<a id=a href=#>Save</a><button id=b>Save</button>", "click the Save button", "b"),
         ("<a id=a href=#>Save</a><button id=b>Save</button>", 'click the link "Save"', "a"),
-        ("<a id=a href=#>Save</a>", "press the Save button", "a"),
+        ("<a id=a href=# style='border:1px solid'>Save</a>", "press the Save button", "a"),
         ("<h1>Sign in</h1><button id=a>Sign in</button>", "click Sign in", "a"),
         ("<button id=a>Don’t ask</button>", "click DON'T ASK", "a"),
         ("<button id=a aria-label=Close>×</button>", "click “Close”", "a"),
@@ -37,8 +41,8 @@ def little_patience(monkeypatch):
         ("<button id=a>Name</button><button id=b>First name</button>", "click First name", "b"),
         ("<button id=a>Next</button>", "press Next", "a"),
         ("<input type=submit id=a value=Go>", "hit Go", "a"),
-        ("<p id=a>Drag files here to upload them", 'click "Drag files here"', "a"),
-        ("<p id=a>Ada Lovelace", "click Lovelace", "a"),
+        ("<p id=a>Drag files here to upload them", 'click the text containing "Drag files here"', "a"),
+        ("<p id=a>Ada Lovelace", "click the text containing Lovelace", "a"),
         ("<p>Read <span id=a>the terms</span> first", "click the terms", "a"),
         ("<button id=a hidden>Go</button><button id=b style='margin-top:3000px'>Go</button>", "click Go", "b"),
         (
@@ -72,7 +76,7 @@ def little_patience(monkeypatch):
         ),
         (
             "<div role=listbox aria-label=Tags aria-multiselectable=true><p role=option id=a aria-selected=true>Red"
-            "<p role=option id=b aria-selected=false>Blue</div>",
+            "<p role=option id=b aria-selected=false onclick=ariaSelected=true>Blue</div>",
             "choose Red from Tags; choose Blue from Tags",
             "b",
         ),
@@ -114,8 +118,8 @@ def test_targets(show, steps, page, html, step, hit):
         ("<button id=a disabled>Pay</button>", "click Pay", "is disabled"),
         ("<button id=a class=red>Pay</button><div class=red>Cookies</div>", "click Pay", 'covered by "Cookies"'),
         ("<select aria-label=Size><option>S<option>M</select>", 'choose "XL" from Size', 'no entry "XL"'),
-        ("<input aria-label=Code maxlength=3>", 'type "12345" into Code', "did not take all"),
-        ("<input aria-label=Code readonly>", 'type "1" into Code', "there is no field"),
+        ("<input aria-label=Code maxlength=3>", 'type "12345" into Code', 'holds "123", not "12345"'),
+        ("<input aria-label=Code readonly>", 'type "1" into Code', "is read-only"),
         ("<p>Text", 'type "hello"', "no text field"),
         ("<label><input type=checkbox onclick='return false'>Agree</label>", "tick Agree", "did not change"),
         ("<input aria-label=Name>", 'type "Ada" into Name; wait for "Ada"', "did not appear"),
@@ -151,7 +155,7 @@ def test_typing_replaces_a_fields_content(show, steps, page, field, step):
 
 def test_words_outside_a_list_are_not_its_entry(show, steps, page):
     show(TICK_FIRST + PICKER.replace("Mug", "Cup") + HITS)
-    with pytest.raises(RunFailed, match="there is no entry"):
+    with pytest.raises(RunFailed, match='no entry "Mug"; it has "Cup"'):
         steps('choose "Mug" from Gift')
     assert page.title() == "frame"
 

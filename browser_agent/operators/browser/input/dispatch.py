@@ -2,36 +2,39 @@
 
 from __future__ import annotations
 
-import contextlib
+import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, assert_never
+from typing import assert_never
 
 from browser_agent.core import actions
 from browser_agent.core.errors import ActionFailed, TargetError
+from browser_agent.core.field_formats import FORMATS, dates_in
 from browser_agent.core.playwright_terms import playwright_keys
-from browser_agent.core.targets import Point, Target
+from browser_agent.core.targets import Element, Target
 from browser_agent.core.text import fold, quote
-from browser_agent.operators.browser.calls import attempt
+from browser_agent.operators.browser.controls import choices, dates, ranges, ticks
+from browser_agent.operators.browser.controls.control import Claim, Control
+from browser_agent.operators.browser.controls.dragging import drag
+from browser_agent.operators.browser.controls.inputs import Inputs
+from browser_agent.operators.browser.controls.text import enter_text
 from browser_agent.operators.browser.page.elements import Focus, Spot
 from browser_agent.operators.browser.page.frames import Surface
 from browser_agent.operators.browser.state import BrowserState
 from browser_agent.operators.browser.tabs import navigation
 from browser_agent.operators.browser.tabs.changes import wait_for_change
 from browser_agent.operators.browser.tabs.tab import Tab
-from browser_agent.operators.browser.widgets.list_entries import Option, pick
 
 from .aiming import AimedAction
+from .mouse import MOVED, Button, Mouse
 
-_CLICKS: dict[str, tuple[str, Literal["left", "right", "middle"], int]] = {
+_CLICKS: dict[str, tuple[str, Button, int]] = {
     "click": ("Clicked", "left", 1),
     "double_click": ("Double-clicked", "left", 2),
     "right_click": ("Right-clicked", "right", 1),
     "middle_click": ("Middle-clicked", "middle", 1),
 }
-MOVED = "the page changed just as the click was made, so the click was held back"
 _PAGE_FRACTION = 0.7
-_DRAG_STEPS = 10
 
 
 @dataclass
@@ -41,6 +44,12 @@ class Dispatch:
     did: str = ""
     """What was done, in words. Set before the input is sent, since a dialog may cut the sending short."""
     typed_into: Focus | None = None
+    claim: Claim | None = None
+    choosing: choices.Choosing | None = None
+
+    def __post_init__(self) -> None:
+        self.mouse = Mouse(self.state, self.tab, self.aimed.geometry)
+        self.inputs = Inputs(self.state, self.tab, self.mouse)
 
     @property
     def tab(self) -> Tab:
@@ -60,31 +69,28 @@ class Dispatch:
             ):
                 self.did = f"Left {what} alone"
             case actions.Click() | actions.DoubleClick() | actions.RightClick() | actions.MiddleClick():
-                verb, button, count = _CLICKS[action.kind]
-                self.did = f"{verb} {what}"
-                await self._click(button, count)
+                await self._click(action)
             case actions.Hover():
                 self.did = f"Hovered over {what}"
-                await self.tab.call(self.tab.page.mouse.move(*self._mouse(self.aimed.spot)))
+                await self.mouse.move(*self.mouse.position(self.aimed.spot))
             case actions.Drag():
                 self.did = f"Dragged {what} to {_name(self.aimed.end)}"
-                await self._drag(action)
+                assert self.aimed.spot and self.aimed.end
+                await drag(self.inputs, action, self.aimed.spot, self.aimed.end)
             case actions.Scroll():
                 self.did = f"Scrolled {action.direction}"
                 await self._scroll(action)
             case actions.Type():
                 await self._type(action)
             case actions.Select():
-                assert self.aimed.spot
-                await self._select(self.aimed.spot, action.option)
+                if not (self.aimed.spot and self.aimed.element and self.aimed.element.control):
+                    raise ActionFailed(f"{what} is not a list")
+                await self._select(Control(self.aimed.spot.surface, self.aimed.element), action)
             case actions.Upload():
                 await self._upload(action)
             case actions.Hotkey():
                 self.did = f"Pressed {'+'.join(action.keys)}"
-                if self.tab.traffic.loading:
-                    await self.tab.call(self.tab.engine.stop_loading())
-                else:
-                    await keyboard.press(self.tab, playwright_keys(action.keys))
+                await self._press(action)
             case actions.KeyDown():
                 self.did = f"Holding {'+'.join(action.keys)}"
                 await keyboard.down(self.tab, playwright_keys(action.keys))
@@ -102,36 +108,9 @@ class Dispatch:
             case _:
                 assert_never(action)
 
-    def _mouse(self, spot: Spot | None) -> tuple[float, float]:
-        geometry = self.aimed.geometry
-        return geometry.mouse(spot.x, spot.y) if spot else (geometry.width / 2, geometry.height / 2)
-
-    async def _click(self, button: Literal["left", "right", "middle"] = "left", count: int = 1) -> None:
-        if (spot := self.aimed.spot) and spot.element:
-            await spot.surface.ask("guard", spot.element.ref, *spot.surface.inward(spot.x, spot.y))
-        await self.tab.call(self.tab.page.mouse.click(*self._mouse(self.aimed.spot), button=button, click_count=count))
-
-    async def _drag(self, action: actions.Drag) -> None:
-        mouse, (x, y) = self.tab.page.mouse, self._mouse(self.aimed.spot)
-        end = self._mouse(self.aimed.end)
-        await self.tab.call(mouse.move(x, y))
-        try:
-            await self.tab.call(mouse.down())
-            if self.aimed.end and self.aimed.end.element and not isinstance(action.to, Point):
-                # Start the drag where it is, since the other end may have to be scrolled to.
-                await self.tab.call(mouse.move(x + 6, y + 6, steps=2))
-                live = action.to.model_copy(update={"ref": self.aimed.end.element.ref})
-                with contextlib.suppress(ActionFailed):  # the dragged thing itself may cover it
-                    end = self._mouse(await self.state.elements.reach(self.tab, live))
-            await self.tab.call(mouse.move(*end, steps=_DRAG_STEPS))
-            await Surface.of(self.tab).ask("nextFrame")  # libraries look for the drop zone once a frame
-            await self.tab.call(mouse.move(*end))
-        finally:
-            await attempt(mouse.up(), 0.05 if self.tab.dialog else 1)
-
     async def _scroll(self, action: actions.Scroll) -> None:
         spot, vertical = self.aimed.spot, action.direction in ("up", "down")
-        x, y = self._mouse(spot)
+        x, y = self.mouse.position(spot)
         surface = spot.surface if spot else Surface.of(self.tab)
         pane = await surface.ask("paneAt", *surface.inward(*((spot.x, spot.y) if spot else (x, y))), vertical)
         distance = (action.pixels or round(pane * _PAGE_FRACTION)) * (
@@ -140,48 +119,113 @@ class Dispatch:
         await self.tab.call(self.tab.page.mouse.move(x, y))
         await self.tab.call(self.tab.page.mouse.wheel(*((0, distance) if vertical else (distance, 0))))
 
-    async def _type(self, action: actions.Type) -> None:
-        spot, focus = self.aimed.spot, self.aimed.focus
-        self.did = f"Clicked {_name(spot)}"
-        if spot and spot.element and (spot.element.kind in ("select", "color") or spot.element.role == "slider"):
-            await spot.surface.ask("focusOn", spot.element.ref)  # a click would open a pop-up or move the slider
-        elif spot:
-            await self._click()
-            if await spot.surface.ask("missed"):
-                raise TargetError(MOVED)
-        focus = focus or await self.state.elements.focus(self.tab)
-        if spot and not _takes_text(focus):  # some pages swap a field in a moment after the click
-            await spot.surface.ask("settle", 1000, 1)
-            focus = await self.state.elements.focus(self.tab)
-        if focus.element and focus.element.kind == "select":
-            await self._select(Spot(focus.surface, 0, 0, focus.element), action.text.strip(), by_prefix=True)
+    async def _click(self, action: actions.Pointing) -> None:
+        spot = self.aimed.spot
+        assert spot
+        verb, button, count = _CLICKS[action.kind]
+        self.did = f"{verb} {_name(spot)}"
+        if isinstance(action, actions.Click) and spot.element and spot.element.checked is not None:
+            self.claim = await ticks.claim_for_click(Control(spot.surface, spot.element), action.to_be_checked)
+        await self.mouse.click(spot, button, count)
+
+    async def _press(self, action: actions.Hotkey) -> None:
+        keys = playwright_keys(action.keys)
+        leaving, self.state.leaving = self.state.leaving, None
+        if self.tab.traffic.loading:
+            await self.tab.call(self.tab.engine.stop_loading())
             return
-        if spot and not _takes_text(focus):
-            raise ActionFailed(f"{_name(spot)} did not take the focus as a text field, so nothing was typed", sent=True)
+        is_due = leaving and keys[-1] == "Tab" and await leaving.is_due()
+        await self.state.keyboard.press(self.tab, keys)
+        if leaving and is_due:
+            await leaving.check()
+
+    async def _type(self, action: actions.Type) -> None:
+        text = re.sub(r"\r\n?", "\n", action.text).removesuffix("\n")
+        focus = await self._focus_for(action)
+        field = focus.element
+        if field and field.kind == "select":
+            choice = actions.Select(at=field.target, option=text.strip())
+            await self._select(Control(focus.surface, field), choice, by_prefix=True)
+            return
         if focus.password and action.origins is None:
             self.state.scope.redactor.hide_password(action.text)
-        if isinstance(action.at, Target) and not action.replace and focus.element and focus.element.value:
-            await focus.surface.ask("caretToEnd")  # the click left it wherever the field's middle is
         self.typed_into = focus
-        into = f"into {focus.element.target}" if focus.element and _takes_text(focus) else "with no text field in focus"
-        self.did = f"Typed {into}" + (" and pressed Enter" if action.text.endswith("\n") else "")
-        await self.state.keyboard.type(self.tab, action, focus)
+        submits = action.text.endswith(("\n", "\r"))
+        into = f"into {field.target}" if field and _takes_text(field) else "with no text field in focus"
+        self.did = f"Typed {into}"
+        self.state.leaving = None
+        self.claim = await self._enter(text, action, focus)
+        if submits:
+            if self.claim:
+                await self.claim.control.commit()
+                if fault := await self.claim.check():
+                    raise ActionFailed(f"Enter was not pressed in {self.claim.control}, since {fault}", sent=True)
+            self.did, self.claim = f"{self.did} and pressed Enter", None
+            await self.inputs.press("Enter")
 
-    async def _select(self, spot: Spot, words: str, *, by_prefix: bool = False) -> None:
-        if spot.element is None or spot.element.kind != "select":
-            raise ActionFailed(f"{_name(spot)} is not a native list; click it, then click the entry")
-        options = [Option(**option) for option in await spot.surface.ask("options", spot.element.ref)]
-        option = options[index := pick(options, words, by_prefix=by_prefix)]
-        self.did = f"Chose {quote(option.label)} in {_name(spot)}"
-        if option.disabled or not await spot.surface.ask("choose", spot.element.ref, index, option.label):
-            raise ActionFailed(f"{quote(option.label)} cannot be chosen")
+    async def _focus_for(self, action: actions.Type) -> Focus:
+        spot = self.aimed.spot
+        if spot is None:
+            return self.aimed.focus or await self.inputs.focus()
+        self.did = f"Clicked {_name(spot)}"
+        element = spot.element
+        if element and _is_read_only(element) and not dates_in(action.text):
+            raise ActionFailed(f"{_name(spot)} is read-only")
+        if element and (element.kind in ("select", "color") or element.holds == "range"):
+            await self.inputs.focus_on(Control(spot.surface, element))
+        else:
+            if element and _is_read_only(element):
+                await spot.surface.ask("beforeOpening", element.ref)
+            await self.mouse.click(spot)
+            if await spot.surface.ask("missed"):
+                raise TargetError(MOVED)
+        if element and _is_read_only(element):
+            return Focus(spot.surface, element)
+        focus = await self.inputs.focus()
+        if not (focus.element and _takes_text(focus.element)):  # some pages swap a field in a moment after the click
+            await spot.surface.ask("settle", 1000, 1, True)
+            focus = await self.inputs.focus()
+        if not (focus.element and (_takes_text(focus.element) or focus.element.kind == "select")):
+            raise ActionFailed(f"{_name(spot)} did not take the focus as a text field, so nothing was typed", sent=True)
+        if isinstance(action.at, Target) and not action.replace and focus.element.value:
+            await focus.surface.ask("caretToEnd")  # the click left it wherever the field's middle is
+        return focus
+
+    async def _enter(self, text: str, action: actions.Type, focus: Focus) -> Claim | None:
+        field = focus.element
+        if field is None or not _takes_text(field):
+            await self.state.keyboard.type(self.tab, text, focus, at_once=False, origins=action.origins)
+            return None
+        control = Control(focus.surface, field)
+        if not (text or action.replace):
+            return None
+        if _is_read_only(field):
+            return await dates.pick_from_calendar(self.inputs, control, text)
+        if field.holds == "range" and (field.kind != "range" or "dressed" in field.looks):
+            return await ranges.slide(self.inputs, control, text)
+        if field.kind in FORMATS:
+            return await dates.set_native(control, text)
+        if field.holds == "date":
+            return await dates.set_sections(self.inputs, control, text)
+        return await enter_text(self.inputs, control, text, action, focus)
+
+    async def _select(self, control: Control, action: actions.Select, *, by_prefix: bool = False) -> None:
+        self.did = f"Chose {quote(action.option)} in {control}"
+        if control.element.kind == "select":
+            label, self.claim = await choices.choose_native(self.inputs, control, action, by_prefix=by_prefix)
+            self.did = f"Chose {quote(label)} in {control}"
+            return
+        self.choosing = choices.Choosing(self.inputs, control, action)
+        self.claim = await self.choosing.run()
+        if self.choosing.entry:
+            self.did = f"Chose {quote(self.choosing.entry.name)} in {control}"
 
     async def _upload(self, action: actions.Upload) -> None:
         files = [self._permitted_file(name) for name in action.files]
         self.did = f"Uploaded {', '.join(quote(file.name) for file in files)}"
         if self.aimed.spot:
             self.tab.chooser = None
-            await self._click()
+            await self.mouse.click(self.aimed.spot)
             await self.state.tabs.until(lambda: self.tab.chooser, 2)
         chooser, self.tab.chooser = self.tab.chooser, None
         if chooser is None:
@@ -208,8 +252,12 @@ class Dispatch:
         await self.tab.call(dialog.accept(action.text) if action.accept else dialog.dismiss())
 
 
-def _takes_text(focus: Focus) -> bool:
-    return bool(focus.element and (focus.element.editable or focus.element.role == "slider"))
+def _takes_text(element: Element) -> bool:
+    return element.editable or element.holds in ("range", "text", "date")
+
+
+def _is_read_only(element: Element) -> bool:
+    return element.holds in ("text", "date", "editor") and not element.editable
 
 
 def _name(spot: Spot | None) -> str:

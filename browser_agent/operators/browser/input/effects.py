@@ -68,10 +68,11 @@ class Baseline:
             download=downloads[0] if downloads else None,
             value=value,
             checked=checked,
-            field=self.element.kind if self.element and self.element.editable else "",
+            field=_field_kind(self.element),
             requested=self.activity.requested,
             refused=self.activity.refused,
             status=tab.traffic.status or 0,
+            flashes=tuple(self.activity.flashes),
             mutated=self.activity.mutated or redrawn,
             in_overlay=self.held.get("inOverlay", False),
         )
@@ -98,6 +99,12 @@ class Baseline:
             return {}
         has_state = thorough or element.value is not None or element.checked is not None
         return await state.elements.state(element, thorough=thorough) if has_state else {}
+
+
+def _field_kind(element: Element | None) -> str:
+    if element and element.holds == "choice" and element.kind != "select":
+        return "searchable list" if element.editable else "scripted list"
+    return element.kind if element and element.editable else ""
 
 
 def _only_in(lines: RankedTexts, others: RankedTexts) -> RankedTexts:

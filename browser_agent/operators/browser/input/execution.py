@@ -18,9 +18,11 @@ from browser_agent.operators.browser.tabs.tab import Tab
 from browser_agent.operators.browser.widgets.stand_ins import OptionList
 
 from .aiming import AimedAction
-from .dispatch import MOVED, Dispatch
+from .dispatch import Dispatch
 from .effects import Baseline
+from .evidence import examine
 from .feedback import consequences, feedback, value_note
+from .mouse import MOVED
 from .pop_ups import replace_pop_ups
 
 _WHEEL_FRAMES = 6  # a wheel event returns before the page has begun to scroll
@@ -33,12 +35,17 @@ async def carry_out(state: BrowserState, aimed: AimedAction, action: actions.Ope
     complete = await _send(dispatch, action)
     sent = time.monotonic()
     activity = await _settle(dispatch, action, since=started)
+    evidence = await examine(dispatch, action, baseline, activity)
     effect = await _observe_effect(dispatch, action, activity, baseline)
-    said = [*consequences(effect, state.tabs.current, activity.messages), value_note(action, aimed, effect)]
+    if evidence.value is not None:
+        effect = effect.model_copy(update={"value": evidence.value})
+    said = [*consequences(effect, state.tabs.current, activity.messages), evidence.doubt]
+    if not evidence.fault:
+        said.append(value_note(action, aimed, effect))
     opened = await replace_pop_ups(state, aimed, action, effect)
     if effect.url and not effect.tab:
         await leave_forbidden_page(state, effect.url)
-    failure = _failure(state, aimed.tab) or ("" if complete else "typing was cut short")
+    failure = _failure(state, aimed.tab) or (evidence.fault if complete else "typing was cut short")
     said += [opened, state.allow_list.frame_refusal if state.allow_list else "", failure]
     return Outcome(
         message=feedback(dispatch.did, said, effect),
@@ -48,7 +55,7 @@ async def carry_out(state: BrowserState, aimed: AimedAction, action: actions.Ope
         position=_position(aimed, aimed.spot),
         end_position=_position(aimed, aimed.end),
         effect=effect.model_copy(update={"changed": True}) if opened else effect,
-        done_as=None if action is aimed.asked else action,
+        done_as=evidence.done_as or (None if action is aimed.asked else action),
         in_widget=bool(opened) and _only_opened_a_list(state, action),
         action_seconds=sent - started,
         settle_seconds=time.monotonic() - sent,
@@ -57,7 +64,7 @@ async def carry_out(state: BrowserState, aimed: AimedAction, action: actions.Ope
 
 async def _send(dispatch: Dispatch, action: actions.Operation) -> bool:
     """Whether all of the input went out."""
-    await arm(dispatch.tab, dispatch.frames)
+    await arm(dispatch.tab, dispatch.frames, typing=isinstance(action, actions.Type))
     try:
         await dispatch.run(action)
     except Interrupted:  # the input opened a dialog or left the page, so keys still to be typed are lost
@@ -68,12 +75,26 @@ async def _send(dispatch: Dispatch, action: actions.Operation) -> bool:
 async def _settle(dispatch: Dispatch, action: actions.Operation, *, since: float) -> Activity:
     tabs = dispatch.state.tabs
     awaited_frames = _WHEEL_FRAMES if isinstance(action, actions.Scroll) else 1
-    activity = await settle(tabs, dispatch.frames, since=since, awaited_frames=awaited_frames)
+    activity = await settle(
+        tabs,
+        dispatch.frames,
+        since=since,
+        awaited_frames=awaited_frames,
+        thorough=_needs_a_still_page(dispatch, action),
+    )
     if activity.missed:
         raise TargetError(MOVED)
     if activity.opens_chooser and not isinstance(action, actions.Upload):
         await tabs.until(lambda: dispatch.tab.chooser, 1)
     return activity
+
+
+def _needs_a_still_page(dispatch: Dispatch, action: actions.Operation) -> bool:
+    """A screenshot does, and so does a recording that is being made. A step that names its target does not."""
+    place = actions.place_of(action)
+    replayed = isinstance(place, Target) and place.lasting
+    recording = dispatch.state.scope.recorded_task is not None and not replayed
+    return dispatch.state.look is not None or recording or isinstance(action, actions.Drag | actions.Scroll)
 
 
 async def _observe_effect(

@@ -40,7 +40,7 @@ def consequences(effect: Effect, tab: Tab, messages: list[str]) -> list[str]:
         said.append(f"{quote(effect.download)} was downloaded")
     if effect.checked is not None:
         said.append("it is now checked" if effect.checked else "it is now unchecked")
-    return said + [f"the page says {quote(message, 120)}" for message in messages[-2:]]
+    return said + [f"the page says {quote(message, 120)}" for message in messages[-3:]]
 
 
 def value_note(action: actions.Operation, aimed: AimedAction, effect: Effect) -> str:

@@ -16,6 +16,8 @@ from browser_agent.operators.browser.engines.chromium import Chromium
 from browser_agent.operators.browser.engines.interface import Emulation, Engine
 
 CONNECT_SECONDS = 20
+COPYING = "clipboard-write"
+"""A person's browser lets a Copy button write without asking. The headless shell does not."""
 
 
 @dataclass

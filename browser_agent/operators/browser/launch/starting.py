@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 import shutil
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -18,7 +19,7 @@ from browser_agent.core.text import did_you_mean
 from browser_agent.operators.browser.calls import attempt, brief
 from browser_agent.operators.browser.options import DEFAULT_VIEWPORT, ContextOptions, LaunchOptions
 
-from .connection import CONNECT_SECONDS, Connection
+from .connection import CONNECT_SECONDS, COPYING, Connection
 from .discovery import INSTALL_HINT, installed_browser
 
 
@@ -82,6 +83,12 @@ async def _start(
         raise BrowserError(f"The browser did not start: {brief(error)}") from None
 
 
+def _locale(tag: str | None) -> str | None:
+    if tag and not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*", tag):
+        raise SettingsError(f"{tag!r} is not a locale. Write one such as en-GB or it-IT.")
+    return tag and tag.replace("_", "-")
+
+
 def _proxy(address: str | None) -> dict[str, str] | None:
     if not address:
         return None
@@ -105,6 +112,12 @@ def _context_settings(playwright: Playwright, url: str | None, options: ContextO
         settings["viewport"] = {"width": width, "height": height}
     if scale := options.get("scale"):
         settings["device_scale_factor"] = scale
+    settings |= {
+        "locale": _locale(options.get("locale")),
+        "timezone_id": options.get("timezone"),
+        "permissions": [COPYING, *(options.get("permissions") or ())],
+        "ignore_https_errors": options.get("ignore_https_errors", False),
+    }
     if state := options.get("storage_state"):
         if not Path(state).is_file():
             raise SettingsError(f"The storage state {state} does not exist. `browser-agent login URL` saves one.")

@@ -46,6 +46,10 @@ class Elements:
 
     def adopt(self, surface: Surface, described: dict[str, Any]) -> Element:
         self.frames.remember(described["ref"], surface)
+        if described.get("kind") == "body" and described.get("editable"):  # an editor that fills its frame
+            described["aliases"] = [*surface.names, *described.get("aliases", ())]
+        if surface.covered:
+            described["covered"] = True
         return Element(**described, frame=surface.labels, origin=surface.origin)
 
     async def at(self, tab: Tab, x: float, y: float) -> Spot:
@@ -97,13 +101,9 @@ class Elements:
                 return spot
         raise TargetError(f"{target} is covered")
 
-    async def find(self, tab: Tab, text: str, role: str) -> list[Element]:
-        found = []
-        for surface, answer in await self.frames.ask_all(Surface.of(tab), "find", text, role):
-            if answer["tooMany"]:
-                raise TargetError(f"more than {len(answer['elements'])} elements read like the target")
-            found += [self.adopt(surface, described) for described in answer["elements"]]
-        return found
+    async def find(self, tab: Tab, text: str, role: str, near: str = "") -> list[Element]:
+        answers = await self.frames.ask_all(Surface.of(tab), "find", text, role, near)
+        return [self.adopt(surface, described) for surface, answer in answers for described in answer["elements"]]
 
     async def lines(self, tab: Tab, *, fields: bool, entries: bool = True) -> list[tuple[str, int]]:
         answers = await self.frames.ask_all(Surface.of(tab), "lines", fields, not entries)

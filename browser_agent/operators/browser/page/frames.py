@@ -14,13 +14,14 @@ from playwright.async_api import Frame
 
 import highlight_js
 from browser_agent.core.addresses import origin_of
-from browser_agent.operators.browser.calls import CALL_SECONDS, TROUBLE, Interrupted, Unresponsive
+from browser_agent.operators.browser import calls
+from browser_agent.operators.browser.calls import TROUBLE, Interrupted, Unresponsive
 from browser_agent.operators.browser.tabs.tab import Tab
 
 Box = tuple[float, float, float, float]
 CHILD_SECONDS = 2.0
 DEEPEST = 8
-_SILENCE_SECONDS = 30
+_SHUNNED_SECONDS = 30
 _REMEMBERED = 200
 _CALL = f"text => {highlight_js.HANDLE}?.(...JSON.parse(text))"
 
@@ -38,6 +39,9 @@ class Surface:
     left: float = 0
     top: float = 0
     scale: float = 1
+    names: tuple[str, ...] = ()
+    """What the outer page calls it."""
+    covered: bool = False
 
     @classmethod
     def of(cls, tab: Tab) -> Surface:
@@ -63,18 +67,23 @@ class Surface:
     def child(self, frame: Frame, placed: dict[str, Any]) -> Surface:
         left, top = self.outward(placed["left"], placed["top"])
         labels = (*self.labels, placed["label"])
-        return Surface(self.tab, frame, self, placed["ref"], labels, left, top, self.scale * placed["scale"])
+        names, covered = tuple(placed.get("names", self.names)), self.covered or placed.get("covered", False)
+        return Surface(
+            self.tab, frame, self, placed["ref"], labels, left, top, self.scale * placed["scale"], names, covered
+        )
 
     async def ask(self, name: str, *parameters: Any, seconds: float | None = None) -> Any:
         if self.parent:
             return await self._evaluate(json.dumps([name, *parameters]), seconds or CHILD_SECONDS)
         # Calls into a hung page share one deadline, so that a step does not pay for each of them in turn.
         tab, started = self.tab, time.monotonic()
-        seconds = seconds or max(1, CALL_SECONDS - (started - (tab.silent_since or started)))
+        left = max(1, calls.SILENCE_SECONDS - (started - (tab.silent_since or started)))
         try:
-            answer = await self._evaluate(json.dumps([name, *parameters]), seconds)
+            answer = await self._evaluate(json.dumps([name, *parameters]), seconds or left)
         except Unresponsive:
-            tab.silent_since = None if tab.traffic.loading else tab.silent_since or started
+            # A call with a time of its own was waiting in the page, which may have been alive until just now.
+            since = time.monotonic() if seconds else started
+            tab.silent_since = None if tab.traffic.loading else tab.silent_since or since
             raise
         tab.silent_since = None
         return answer
@@ -145,7 +154,7 @@ class Frames:
             if child := await self.enter(parent, placed):
                 return await self.ask_all(child, name, *parameters)
         except Unresponsive:  # a hung advert must not cost its deadline at every step
-            _remember(self._silent, placed["ref"], time.monotonic() + _SILENCE_SECONDS)
+            _remember(self._silent, placed["ref"], time.monotonic() + _SHUNNED_SECONDS)
         except TROUBLE:
             pass
         return []

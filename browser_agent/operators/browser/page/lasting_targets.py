@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 import io
 
 from PIL import Image, ImageChops
@@ -12,7 +13,9 @@ from browser_agent.core.errors import TargetError
 from browser_agent.core.placeholders import PLACEHOLDER
 from browser_agent.core.redactor import MASK
 from browser_agent.core.targets import Element, Target
+from browser_agent.operators.browser.calls import attempt
 from browser_agent.operators.browser.state import BrowserState
+from browser_agent.operators.browser.tabs.settling import settle
 from browser_agent.operators.browser.tabs.tab import Tab
 
 from .elements import Spot
@@ -27,15 +30,33 @@ _TOLERANCE = 40
 async def resolve(state: BrowserState, tab: Tab, target: Target) -> Element:
     if target.ref is None:
         target = target.model_copy(update={"ref": (await _find(state, tab, target)).ref})
-    spot = await state.elements.reach(tab, target)
+    spot = await _reach_past_a_field(state, tab, target)
     if target.pixels and not _look_alike(target.pixels, await _thumbnail(state, spot)):
         raise TargetError(f"{target} looks different at that place")
     assert spot.element
     return spot.element
 
 
+async def _reach_past_a_field(state: BrowserState, tab: Tab, target: Target) -> Spot:
+    """A field that was typed into may cover the target with its pop-up, or enable it only once it is left."""
+    with contextlib.suppress(TargetError):
+        spot = await state.elements.reach(tab, target)
+        if not (spot.element and spot.element.disabled and state.leaving):
+            return spot
+    if state.leaving and not await state.leaving.claim.control.ask("belongsTo", target.ref):
+        await state.leave_field()
+        await settle(state.tabs)
+    for field in state.filled:
+        if field.surface.tab is tab and await attempt(field.ask("popUpCovers", target.ref)):
+            await field.ask("focusOn")
+            await state.keyboard.press(tab, ["Escape"])
+            await settle(state.tabs)
+    return await state.elements.reach(tab, target)
+
+
 async def _find(state: BrowserState, tab: Tab, target: Target) -> Element:
-    page = await _namesakes(state, tab, target.role, target.name)
+    near = max((_longest_literal(text) for text in target.within), key=len, default="")
+    page = await _namesakes(state, tab, target.role, target.name, near)
     if not page:
         others = await state.elements.find(tab, "", target.role) if target.role != "generic" else []
         raise TargetError(f"there is no {target}{identity.nearest(others)}")
@@ -67,10 +88,14 @@ async def lasting_target(state: BrowserState, spot: Spot, task: str, *, exact_pl
     return target
 
 
-async def _namesakes(state: BrowserState, tab: Tab, role: str, name: str) -> list[Element]:
-    # A name that shows a secret is compared in its redacted form, and searched for by the rest of it.
-    words = max(PLACEHOLDER.sub(MASK, identity.lasting_name(role, name)).split(MASK), key=len)
-    return state.scope.redactor.for_model(await state.elements.find(tab, words, role))
+async def _namesakes(state: BrowserState, tab: Tab, role: str, name: str, near: str = "") -> list[Element]:
+    words = _longest_literal(identity.lasting_name(role, name))
+    return state.scope.redactor.for_model(await state.elements.find(tab, words, role, near))
+
+
+def _longest_literal(text: str) -> str:
+    """A text that shows a secret is compared in its redacted form, and searched for by the rest of it."""
+    return max(PLACEHOLDER.sub(MASK, text).split(MASK), key=len)
 
 
 async def _thumbnail(state: BrowserState, spot: Spot) -> str:

@@ -17,7 +17,7 @@ _COLOURS = ("#c2410c", "#1d4ed8", "#047857", "#6d28d9", "#b91c1c", "#0e7490", "#
 
 def draw_marks(image: Image.Image, marks: Sequence[Element], scale: float) -> None:
     """Outlines each control from outside, and puts its number on the emptiest spot that touches it."""
-    ink = image.convert("L").filter(ImageFilter.FIND_EDGES).point(lambda value: 255 if value > 60 else 0)
+    ink = image.convert("L").filter(ImageFilter.FIND_EDGES).point(lambda value: 255 if value > 40 else 0)
     pen, ink_pen = ImageDraw.Draw(image), ImageDraw.Draw(ink)
     line = max(1, round(scale))
     boxes = [_pixels(mark, image.size) for mark in marks]
@@ -27,8 +27,8 @@ def draw_marks(image: Image.Image, marks: Sequence[Element], scale: float) -> No
         ink_pen.rectangle((left - 2, top - 2, right + 1, bottom + 1), outline=0, width=4)  # a badge may cover a border
     for index, box in enumerate(boxes):
         badge = _badge(index, round(11 * max(1, scale)))
-        near = [other for other in boxes if other is not box and _overlap(other, _grown(box, badge.width))]
-        place = _emptiest(_places(box, badge.size, image.size), ink, near)
+        near = [other for other in boxes if other is not box and _overlap(other, _grown(box, 2 * badge.width))]
+        place = _emptiest(_places(box, badge.size, image.size), ink, box, near)
         image.paste(badge, place[:2])
         ink_pen.rectangle(place, fill=255)
 
@@ -58,16 +58,27 @@ def _places(box: Rectangle, badge: tuple[int, int], image: tuple[int, int]) -> l
     return [(x, y, x + width, y + height) for x, y in corners or inside]
 
 
-def _emptiest(places: Sequence[Rectangle], ink: Image.Image, others: Sequence[Rectangle]) -> Rectangle:
+def _emptiest(places: Sequence[Rectangle], ink: Image.Image, own: Rectangle, others: Sequence[Rectangle]) -> Rectangle:
+    """A number that stands in another control's box or row would be read as that control's."""
+
+    rivals = [other for other in others if not _holds(other, own)]
+
+    def cost(place: Rectangle) -> tuple[bool, int, bool]:
+        middle = (place[1] + place[3]) // 2
+        in_other_box = any(_overlap(place, other) for other in rivals)
+        in_other_row = not own[1] <= middle <= own[3] and any(other[1] <= middle <= other[3] for other in rivals)
+        return in_other_box or in_other_row, ink.crop(_grown(place, 1)).histogram()[255], _overlap(place, own)
+
     costs = []
     for place in places:
-        # A number on another control's box would be read as that control's.
-        costs.append(
-            ink.crop(_grown(place, 1)).histogram()[255] * 10 + sum(bool(_overlap(place, other)) for other in others)
-        )
-        if not costs[-1]:
+        costs.append(cost(place))
+        if not any(costs[-1]):
             break
     return places[costs.index(min(costs))]
+
+
+def _holds(outer: Rectangle, inner: Rectangle) -> bool:
+    return outer[0] <= inner[0] and outer[1] <= inner[1] and outer[2] >= inner[2] and outer[3] >= inner[3]
 
 
 def _grown(box: Rectangle, by: int) -> Rectangle:

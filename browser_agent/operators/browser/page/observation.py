@@ -9,7 +9,7 @@ from browser_agent.core.results import Observation, Screenshot, View
 from browser_agent.core.text import quote
 from browser_agent.operators.browser.calls import TROUBLE
 from browser_agent.operators.browser.state import BrowserState, dialog_of
-from browser_agent.operators.browser.tabs.settling import settle
+from browser_agent.operators.browser.tabs.settling import await_content, settle
 from browser_agent.operators.browser.tabs.tab import Tab
 from browser_agent.operators.browser.widgets.drawing import Painter
 from browser_agent.operators.browser.widgets.stand_ins import DialogBox, OptionList, TextEntry
@@ -23,8 +23,11 @@ STILL_LOADING = "The next page has not arrived yet. Wait for it, or press Escape
 
 async def observe(state: BrowserState, view: View) -> Observation:
     tab = await state.tabs.ready()
-    if not tab.settled and not tab.dialog:
-        await settle(state.tabs)
+    if not tab.dialog and (not tab.settled or (view.screenshot and not tab.still)):
+        await settle(state.tabs, thorough=view.screenshot)
+        tab = await state.tabs.ready()
+    if tab.blank and not (tab.dialog or tab.traffic.loading):
+        await await_content(state.tabs)
         tab = await state.tabs.ready()
     if state.look and state.look.tab is not tab:
         state.look = None
@@ -97,6 +100,8 @@ def _with_overlays(state: BrowserState, plain: Look) -> Look:
 
 def _notes(state: BrowserState, tab: Tab) -> list[str]:
     notes, state.tabs.notes = state.tabs.notes, []
+    if tab.traffic.status == 401:
+        notes.append("The page answered 401: it needs authentication.")
     if state.widget:
         notes.append(state.widget.note)
     if tab.traffic.loading and not tab.dialog:

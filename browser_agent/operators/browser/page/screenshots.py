@@ -90,7 +90,7 @@ async def look(tab: Tab, elements: Elements, redactor: Redactor, *, marks: bool,
         surfaces,
         restless,
         tab.documents,
-        _extent(view),
+        _extent(view, top["panes"]),
     )
     result = replace(result, asks_password=any(answer.get("asksPassword") for _, answer in answers))
     # Asked before and after, since the page may have changed on either side of the capture.
@@ -98,15 +98,22 @@ async def look(tab: Tab, elements: Elements, redactor: Redactor, *, marks: bool,
     return result.showing(paint_covers(result.image(), geometry, covers)) if covers else result
 
 
-def _extent(view: Viewport) -> str:
+def _extent(view: Viewport, panes: list[dict[str, float]]) -> str:
     above = view.scrolled / max(1, view.height)
-    below = view.page_height / max(1, view.height) - above - 1
+    said = [_goes_on("The page", above, view.page_height / max(1, view.height) - above - 1)]
+    for pane in panes:
+        where = ("on the left", "in the middle", "on the right")[min(2, max(0, int(pane["across"] * 3)))]
+        said.append(_goes_on(f"The scrolling pane {where}", pane["above"], pane["below"]))
+    return " ".join(filter(None, said))
+
+
+def _goes_on(what: str, above: float, below: float) -> str:
     sides = [
         f"{max(0.1, screens):.1f} screens {side}"
         for side, screens in (("above", above), ("below", below))
         if screens > 0.02
     ]
-    return f"The page goes on for {' and '.join(sides)}." if sides else ""
+    return f"{what} goes on for {' and '.join(sides)}." if sides else ""
 
 
 def blank(tab: Tab) -> Look:

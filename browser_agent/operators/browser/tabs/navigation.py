@@ -18,6 +18,11 @@ from .settling import NAVIGATION_CAP_SECONDS, settle
 from .tab import Tab
 
 START_PAGE_SECONDS = 30
+_ADVICE = {
+    "AUTH_CREDENTIALS": "It answered 401 and asks for HTTP authentication. Give the right credentials as "
+    "http_credentials=, or in BROWSER_AGENT_HTTP_CREDENTIALS.",
+    "ERR_CERT_": "For a server of your own, use --ignore-https-errors, or ignore_https_errors=True.",
+}
 
 
 async def open_start_page(state: BrowserState, url: str) -> None:
@@ -31,7 +36,10 @@ async def open_start_page(state: BrowserState, url: str) -> None:
     try:
         answered = await load(tab, tab.page.goto(address, wait_until="commit", timeout=0), START_PAGE_SECONDS)
     except ActionFailed as error:
-        raise BrowserError(f"Cannot open the start page: {error}") from None
+        advice = next((advice for cause, advice in _ADVICE.items() if cause in str(error)), "")
+        raise BrowserError(f"Cannot open the start page: {error}\n{advice}".strip()) from None
+    if tab.traffic.asks_credentials:
+        raise BrowserError(f"Cannot open the start page.\n{_ADVICE['AUTH_CREDENTIALS']}")
     if not answered:
         raise BrowserError(f"Cannot open the start page: {address} did not answer in {START_PAGE_SECONDS} s.")
     if state.allow_list and state.allow_list.page_refusal:

@@ -47,7 +47,7 @@ class Recovery:
     async def _read_once(self, read: Callable[[Tab], Awaitable[T]]) -> T:
         tab = await self._tabs.ready()
         if not tab.settled or tab.traffic.loading:
-            await settle(self._tabs)
+            await settle(self._tabs, thorough=False)
             tab = await self._tabs.ready()
         if tab.dialog or tab.traffic.loading:
             raise TargetError("a browser dialog is open" if tab.dialog else "the page is still loading")

@@ -17,6 +17,7 @@ from .tabs import Tabs
 
 CAP_SECONDS = 5.0
 NAVIGATION_CAP_SECONDS = 10.0
+BLANK_SECONDS = 10.0
 _MOST_FRAMES = 8
 
 
@@ -30,17 +31,27 @@ class Activity:
     opens_chooser: bool = False
     messages: list[str] = field(default_factory=list)
     """What the page announced in its alert and status regions."""
+    flashes: list[str] = field(default_factory=list)
+    blank: bool = False
+    still: bool = True
 
 
-async def arm(tab: Tab, frames: Sequence[Surface]) -> None:
+async def arm(tab: Tab, frames: Sequence[Surface], *, typing: bool = False) -> None:
     """From now on, what starts in the page counts as the action's doing."""
     tab.traffic.begin_action()
     if not (tab.dialog or tab.traffic.loading):
-        await asyncio.gather(Surface.of(tab).ask("arm"), *(_quietly(child, "arm") for child in _children(tab, frames)))
+        await asyncio.gather(
+            Surface.of(tab).ask("arm", typing), *(_quietly(child, "arm", typing) for child in _children(tab, frames))
+        )
 
 
-async def settle(tabs: Tabs, frames: Sequence[Surface] = (), *, since: float = 0, awaited_frames: int = 1) -> Activity:
-    """Reaching a cap is not an error. `awaited_frames` is how long input may take to show that it did anything."""
+async def settle(
+    tabs: Tabs, frames: Sequence[Surface] = (), *, since: float = 0, awaited_frames: int = 1, thorough: bool = True
+) -> Activity:
+    """Reaching a cap is not an error. `awaited_frames` is how long input may take to show that it did anything.
+
+    Unless `thorough`, animations are not waited for.
+    """
     activity = Activity()
     deadline, last_call = time.monotonic() + CAP_SECONDS, (since or time.monotonic()) + NAVIGATION_CAP_SECONDS
     seen: tuple[Tab, int] | None = None
@@ -54,20 +65,30 @@ async def settle(tabs: Tabs, frames: Sequence[Surface] = (), *, since: float = 0
         elif now >= deadline or tab.traffic.loading:
             break
         elif (
-            await _page_rests(tab, frames, activity, deadline - now, awaited_frames)
+            await _page_rests(tab, frames, activity, deadline - now, awaited_frames, thorough)
             and seen == (tabs.current, tab.documents)
             and time.monotonic() >= min(tab.traffic.leaving_until(), last_call)
         ):
             if time.monotonic() >= tab.traffic.busy_until():
                 break
             await tabs.news(min(tab.traffic.busy_until(), deadline))
-    tab.settled = not tab.dialog
+    tab.settled, tab.still, tab.blank = not tab.dialog, thorough or activity.still, activity.blank
     for each in tabs.open:
         each.traffic.end_action()
     return activity
 
 
-async def _page_rests(tab: Tab, frames: Sequence[Surface], activity: Activity, seconds: float, awaited: int) -> bool:
+async def await_content(tabs: Tabs) -> None:
+    """For an application that has loaded and drawn nothing yet."""
+    tab = tabs.current
+    await _quietly(Surface.of(tab), "awaitContent", BLANK_SECONDS * 1000, seconds=BLANK_SECONDS + 0.5)
+    await settle(tabs)
+    tab.blank = False
+
+
+async def _page_rests(
+    tab: Tab, frames: Sequence[Surface], activity: Activity, seconds: float, awaited: int, thorough: bool
+) -> bool:
     top = Surface.of(tab)
     loaded, tab.traffic.new_frames = tab.traffic.new_frames, []
     busy = time.monotonic() < tab.traffic.busy_until()
@@ -76,8 +97,8 @@ async def _page_rests(tab: Tab, frames: Sequence[Surface], activity: Activity, s
     children = _children(tab, [*frames, *(Surface(tab, frame, top) for frame in loaded)])
     try:
         reports = await asyncio.gather(
-            top.ask("settle", seconds * 1000, awaited, seconds=seconds + 0.5),
-            *(_quietly(child, "settle", seconds * 1000, 1, seconds=seconds + 0.5) for child in children),
+            top.ask("settle", seconds * 1000, awaited, thorough, seconds=seconds + 0.5),
+            *(_quietly(child, "settle", seconds * 1000, 1, thorough, seconds=seconds + 0.5) for child in children),
         )
     except Unresponsive:
         return True
@@ -92,6 +113,8 @@ async def _page_rests(tab: Tab, frames: Sequence[Surface], activity: Activity, s
         activity.refused |= report["refused"]
         activity.opens_chooser |= report["opensChooser"]
         activity.messages += [message for message in report["messages"] if message not in activity.messages]
+        activity.flashes += [flash for flash in report["flashes"] if flash not in activity.flashes]
+    activity.blank, activity.still = reports[0]["blank"], all(report["still"] for report in filter(None, reports))
     activity.changed |= bool(loaded)
     return not (busy or tab.traffic.new_frames) or time.monotonic() < tab.traffic.busy_until()
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import time
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 from playwright.async_api import Dialog, FileChooser, Page
 from playwright.async_api import Error as PlaywrightError
 
+from browser_agent.operators.browser import calls
 from browser_agent.operators.browser.calls import CALL_SECONDS, Interrupted, Unresponsive
 from browser_agent.operators.browser.engines.interface import Engine, TabEngine
 
@@ -36,7 +38,9 @@ class Listeners:
 
 
 class Tab:
-    def __init__(self, page: Page, notify: Callable[[], None], *, ours: bool) -> None:
+    def __init__(
+        self, page: Page, notify: Callable[[], None], responds: Callable[[], Awaitable[bool]], *, ours: bool
+    ) -> None:
         self.page = page
         self.ours = ours
         self.dialog: Dialog | None = None
@@ -45,12 +49,16 @@ class Tab:
         self.documents = 0
         """How many documents the tab has loaded."""
         self.settled = False
+        self.still = False
+        """Whether its animations have been waited for too."""
+        self.blank = False
         self.silent_since: float | None = None
         self.listeners = Listeners()
         self.traffic = Traffic(page, notify)
         self.on_download: Callable[[str], None] | None = None
         self._engine: TabEngine | None = None
         self._notify = notify
+        self._browser_responds = responds
         self._calls: dict[asyncio.Future[Any], bool] = {}
         self.listeners.add(page, "crash", self._on_crash)
         self.listeners.add(page, "close", lambda _: self._interrupt())
@@ -78,20 +86,27 @@ class Tab:
     def gone(self) -> bool:
         return self.crashed or self.page.is_closed()
 
-    async def call(self, awaitable: Awaitable[T], seconds: float = CALL_SECONDS, *, in_document: bool = False) -> T:
+    async def call(self, awaitable: Awaitable[T], seconds: float | None = None, *, in_document: bool = False) -> T:
         """Awaits a browser call. `in_document` gives it up when the tab loads another document."""
         work = asyncio.ensure_future(awaitable)
         given_up = asyncio.get_running_loop().create_future()
         self._calls[given_up] = in_document
         try:
             if not (self.dialog or self.gone):
-                await asyncio.wait([work, given_up], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+                await self._wait([work, given_up], seconds or calls.SILENCE_SECONDS)
             if work.done():
                 return work.result()
             raise Interrupted if given_up.done() or self.dialog or self.gone else Unresponsive
         finally:
             del self._calls[given_up]
             work.cancel()
+
+    async def _wait(self, endings: list[asyncio.Future[Any]], seconds: float) -> None:
+        """A busy page gets all of `seconds`. A browser that does not answer either gets less."""
+        deadline = time.monotonic() + seconds
+        done, _ = await asyncio.wait(endings, timeout=min(seconds, CALL_SECONDS), return_when=asyncio.FIRST_COMPLETED)
+        if not done and seconds > CALL_SECONDS and await self._browser_responds():
+            await asyncio.wait(endings, timeout=deadline - time.monotonic(), return_when=asyncio.FIRST_COMPLETED)
 
     def document_loaded(self) -> None:
         self.documents += 1

@@ -12,7 +12,7 @@ from playwright.async_api import Dialog, Download, Page, Request
 import highlight_js
 from browser_agent.core.errors import ActionFailed, BrowserError
 from browser_agent.operators.browser.calls import CALL_SECONDS, TROUBLE, attempt
-from browser_agent.operators.browser.launch.connection import Connection
+from browser_agent.operators.browser.launch.connection import COPYING, Connection
 
 from .tab import Listeners, Tab
 from .traffic import frame_of
@@ -55,6 +55,7 @@ class Tabs:
             script = await asyncio.wait_for(context.add_init_script(self.script), CALL_SECONDS)
             if connection.kind == "borrowed":
                 await self._undo.enter_async_context(script)
+                await attempt(context.grant_permissions([COPYING]))
         self._adopt(connection.page, ours=connection.owns_page)
 
     def listen(self) -> None:
@@ -158,7 +159,7 @@ class Tabs:
     def _adopt(self, page: Page, *, ours: bool) -> Tab:
         if known := next((tab for tab in self.open if tab.page == page), None):
             return known
-        tab = Tab(page, self._news.set, ours=ours)
+        tab = Tab(page, self._news.set, self.connection.responds, ours=ours)
         tab.traffic.hooked_late = self.connection.kind == "attached" or not (ours or self.open)
         tab.listeners.add(page, "close", lambda _: self._forget(tab))
         if self._run_listeners:

@@ -21,6 +21,7 @@ class Traffic:
         self.hooked_late = True
         """The document ran before our script did, so it may hold a `fetch` that the script cannot see."""
         self.status: int | None = None
+        self.asks_credentials = False
         self.failure: str | None = None
         self.downloaded = False
         self.new_frames: list[Frame] = []
@@ -107,6 +108,7 @@ class Traffic:
     def answered(self, response: Response) -> None:
         if response.request == self._navigation:
             self.status = response.status
+            self.asks_credentials = response.status == 401 and "www-authenticate" in response.headers
         elif response.request.resource_type == "fetch":
             self.finished(response.request)  # its body may be a stream
 

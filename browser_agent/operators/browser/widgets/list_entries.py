@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import difflib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from browser_agent.core.errors import TargetError
+from browser_agent.core.names import Fit, fit_of_texts
 from browser_agent.core.text import fold, mentions, quote
 
 
@@ -22,17 +24,21 @@ class Option:
         return f"{self.group}: {self.label}" if shared else self.label
 
 
-def pick(options: Sequence[Option], words: str, *, by_prefix: bool = False) -> int:
+def pick(options: Sequence[Option], words: str, *, by_prefix: bool = False, containing: bool = False) -> int:
     """The index of the one entry that `words` name. A typed beginning is enough only `by_prefix`."""
     wanted = fold(words)
     tests: list[Callable[[Option], bool]] = [
         lambda option: option.label == words,
         lambda option: wanted in (fold(option.label), fold(f"{option.group}: {option.label}")),
+        lambda option: fit_of_texts([option.label], words) is Fit.NAME,
+        lambda option: fit_of_texts([option.label], words) is Fit.SEGMENT,
     ]
     if not by_prefix:
         tests.append(lambda option: option.value == words)
-    elif wanted:
-        tests += [lambda option: fold(option.label).startswith(wanted), lambda option: mentions(option.label, wanted)]
+    elif wanted:  # as the browser's own list does with typed keys
+        tests.append(lambda option: fold(option.label).startswith(wanted))
+    if containing:
+        tests.append(lambda option: mentions(option.label, wanted))
     for test in tests:
         found = [index for index, option in enumerate(options) if not option.hidden and test(option)]
         if len({(options[index].label, options[index].value) for index in found}) > 1:
@@ -41,8 +47,16 @@ def pick(options: Sequence[Option], words: str, *, by_prefix: bool = False) -> i
             )
         if found:
             return found[0]
-    alike = sorted(options, key=lambda option: fold(option.label)[:2] != wanted[:2])
-    raise TargetError(f"the list has no entry {quote(words)}; it has {_listing(alike, options)}")
+    raise no_such_entry(words, [option.unique_name(options) for option in options if not option.hidden])
+
+
+def no_such_entry(words: str, names: Sequence[str]) -> TargetError:
+    def likeness(name: str) -> float:
+        return mentions(name, words) + difflib.SequenceMatcher(None, fold(words), fold(name)).ratio()
+
+    alike = sorted(filter(None, names), key=likeness, reverse=True)
+    listing = ", ".join(quote(name) for name in alike[:8]) + (", …" if len(alike) > 8 else "")
+    return TargetError(f"the list has no entry {quote(words)}; it has {listing or 'none'}")
 
 
 def _listing(some: Sequence[Option], among: Sequence[Option]) -> str:

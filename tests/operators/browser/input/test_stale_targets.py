@@ -109,7 +109,7 @@ def test_any_cell_of_a_row_can_make_it_another_row(show, play, page):
     "move", [click_red, Type(at=Target(role="textbox", name="Name"), text="Ada")], ids=["click", "type"]
 )
 def test_a_shift_between_aiming_and_clicking_holds_the_click_back(show, play, web, monkeypatch, move):
-    async def arm_then_shift(tab, frames):
+    async def arm_then_shift(tab, frames, **how):
         await arm(tab, frames)
         await tab.page.evaluate("a.style.top = '500px'; b.style.top = '200px'")
 
@@ -152,7 +152,7 @@ def test_an_element_found_by_its_words_must_still_have_them(show, steps, page, w
 
 @pytest.mark.parametrize("change", ["relabelled", "row reused for another item"])
 def test_a_change_of_meaning_between_aiming_and_clicking_holds_the_click_back(show, play, web, monkeypatch, change):
-    async def arm_then_change(tab, frames):
+    async def arm_then_change(tab, frames, **how):
         await arm(tab, frames)
         await tab.page.evaluate(CHANGES[change])
 

@@ -13,6 +13,7 @@ from support.web import eventually
 
 from browser_agent import BrowserOperator, GUIAgent, RunFailed, ScriptedModel
 from browser_agent.core.actions import Wait
+from browser_agent.operators.browser import calls
 
 BUTTON = "<button class=red onclick='report(1)'></button>"
 WITHIN = 30
@@ -88,14 +89,25 @@ def test_a_crashed_renderer_is_replaced_and_the_model_is_told(playwright, chromi
     assert any("crashed" in note for seen in model.seen for note in seen.notes)
 
 
-def test_an_endless_loop_is_stopped_and_the_run_goes_on(show, play, web):
+@pytest.fixture
+def short_silence(monkeypatch):
+    monkeypatch.setattr(calls, "SILENCE_SECONDS", 4)
+
+
+def test_a_script_that_is_slow_but_ends_is_left_to_run(show, steps, web):
+    show("""<button onclick="const end = Date.now() + 9000; while (Date.now() < end); note.append('Ready')">Open</button>  # noqa: E501
+    <p id=note>""")
+    assert steps('click Open; wait for "Ready"').status == "finished"
+
+
+def test_an_endless_loop_is_stopped_and_the_run_goes_on(show, play, web, short_silence):
     show("<button class=red onclick='for (;;);'></button><button class=blue onclick='report(1)'></button>")
     model = play(click_red, click_blue, timeout=WITHIN)
     assert (model.heard[0].ok, model.result.status) == (False, "finished")
     assert web.heard("1")
 
 
-def test_a_page_that_keeps_hanging_ends_the_run(playwright, web):
+def test_a_page_that_keeps_hanging_ends_the_run(playwright, web, short_silence):
     web.pages["/"] = "<button class=red onclick='setInterval(() => { for (;;); }, 5)'></button>"
     with (
         BrowserOperator.launch(web.url, playwright=playwright) as browser,

@@ -1,0 +1,1 @@
+"""One file for each kind of control, which sets it and says what it must then hold."""

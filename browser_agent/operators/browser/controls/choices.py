@@ -1,0 +1,198 @@
+"""Lists: native ones, and scripted ones that may have to be opened, searched and scrolled."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from browser_agent.core.actions import Select
+from browser_agent.core.errors import ActionFailed
+from browser_agent.core.names import best_named, fit_of_texts, reads_as
+from browser_agent.core.playwright_terms import PRIMARY
+from browser_agent.core.targets import Element
+from browser_agent.core.text import fold, mentions, quote
+from browser_agent.core.values import same_value
+from browser_agent.operators.browser.page.virtual_panes import pages_of
+from browser_agent.operators.browser.widgets.list_entries import Option, no_such_entry, pick
+
+from .control import Claim, Control, Reading
+from .inputs import Inputs
+
+ENTRY_SECONDS = 3.0
+_OPENING_SECONDS = 0.6
+
+
+async def choose_native(
+    inputs: Inputs, control: Control, action: Select, *, by_prefix: bool = False
+) -> tuple[str, Claim]:
+    """Returns the entry's whole text too."""
+    options = [Option(**option) for option in await control.ask("options")]
+    option = options[index := pick(options, action.option, by_prefix=by_prefix, containing=action.containing)]
+    if action.keeps and control.element.role != "listbox":
+        raise ActionFailed(f"{control} takes one entry only")
+    await inputs.state.leave_field()
+    await control.read()
+    if option.disabled or not await control.ask("choose", index, option.label):
+        raise ActionFailed(f"{quote(option.label)} cannot be chosen")
+    return option.label, Claim(control, lambda held: _fault(held, [option.label, *action.keeps]))
+
+
+@dataclass
+class Choosing:
+    """One entry of a scripted list."""
+
+    inputs: Inputs
+    control: Control
+    action: Select
+    entry: Element | None = None
+    searched: bool = False
+    seen: dict[str, None] = field(default_factory=dict)
+    """The names of all entries so far, for a refusal."""
+
+    async def run(self) -> Claim:
+        before = await self.control.read() or Reading()
+        is_open = await self.control.ask("beforeOpening")
+        if not is_open and any(fold(entry) == fold(self.action.option) for entry in before.entries):
+            return Claim(self.control, lambda held: _fault(held, [self.action.option, *self.action.keeps]))
+        if not is_open:
+            await self.inputs.mouse.click_on(self.control.element)
+        try:
+            return await self._choose(before)
+        except ActionFailed as error:
+            await self._close()
+            raise ActionFailed(str(error), sent=True) from None
+
+    async def _choose(self, before: Reading) -> Claim:
+        self.entry, selected = await self._find()
+        if self.entry is None:
+            if not (self.action.or_type and self.searched):
+                raise no_such_entry(self.action.option, list(self.seen))
+            return Claim(self.control, self._fault_of_free_text, finish=self._close)
+        if self.entry.disabled:
+            raise ActionFailed(f"{quote(self.entry.name)} cannot be chosen")
+        # In a list of several choices, a second click would take the entry out again.
+        if not (selected and (_shows(before.entries, self.entry.name) or self.control.element.role == "listbox")):
+            await self.inputs.mouse.click_on(self.entry)
+        return Claim(self.control, lambda held: self._fault_of_entry(held, before), finish=self._close)
+
+    async def _find(self) -> tuple[Element | None, bool]:
+        """The entry, and whether the list marks it as selected."""
+        editable = self.control.element.editable
+        pop_up = await self._pop_up(0 if editable else _OPENING_SECONDS)
+        if (found := self._among(pop_up))[0] and not self.action.containing:
+            return found
+        if editable or (pop_up and pop_up["search"]):
+            await self._search(None if editable or pop_up is None else pop_up["search"])
+        deadline = time.monotonic() + ENTRY_SECONDS
+        scrolled: set[tuple[str, ...]] = set()
+        while True:
+            pop_up = await self._pop_up(0)
+            if (found := self._among(pop_up))[0]:
+                return found
+            shown = tuple(entry.get("name", "") for entry in pop_up["entries"]) if pop_up else ()
+            if pop_up and pop_up["pane"] and shown not in scrolled:
+                scrolled.add(shown)
+                if (found := await self._scroll(pop_up["pane"]))[0]:
+                    return found
+            if time.monotonic() >= deadline:
+                return None, False
+            await self.control.surface.ask("waitForChange", 200)
+
+    async def _pop_up(self, seconds: float) -> dict[str, Any] | None:
+        deadline = time.monotonic() + seconds
+        await self.control.commit()
+        while not (pop_up := await self.control.ask("popUp")) and time.monotonic() < deadline:
+            await self.control.surface.ask("nextFrame")
+        return dict(pop_up) if pop_up else None
+
+    async def _search(self, box: dict[str, Any] | None) -> None:
+        if box and not box.get("focused"):
+            await self.inputs.mouse.click_on(self.inputs.part_of(self.control, box))
+        focus = await self.inputs.focus()
+        if not (focus.element and focus.element.editable):
+            await self.control.ask("focusOn")
+        if await self._search_text():
+            await self.inputs.press(PRIMARY, "KeyA")
+        await self.inputs.type(self.action.option[:1])
+        if not await self._search_text():  # it is no search box, and a space would choose an entry
+            return
+        self.searched = True
+        await self.inputs.type(self.action.option[1:])
+        await self.control.surface.ask("settle", 3000, 1, False, seconds=3.5)
+
+    async def _search_text(self) -> str:
+        focus = await self.inputs.focus()
+        held = focus.element and await Control(focus.surface, focus.element).read()
+        return held.text if held else ""
+
+    async def _scroll(self, pane: str) -> tuple[Element | None, bool]:
+        await self.control.surface.ask("settle", 1000, 1, True)  # a list that is still opening may scroll itself
+        async with contextlib.aclosing(pages_of(self.control.surface, pane)) as pages:
+            async for _ in pages:
+                if (found := self._among(await self.control.ask("popUp")))[0]:
+                    return found
+        return None, False
+
+    def _among(self, pop_up: dict[str, Any] | None) -> tuple[Element | None, bool]:
+        if pop_up is None:
+            return None, False
+        wanted = self.action.option
+        entries = [self.inputs.part_of(self.control, dict(entry)) for entry in pop_up["entries"]]
+        self.seen |= dict.fromkeys(entry.plain_name or entry.name for entry in entries)
+        found = best_named(entries, wanted, containing=self.action.containing)
+        found = [entry for entry in found if fold(entry.name) == fold(wanted)] or found
+        found = [entry for entry in found if entry.name == wanted] or found
+        if len(found) > 1:
+            listing = ", ".join(quote(entry.name) for entry in found[:8])
+            raise ActionFailed(f"{quote(wanted)} fits {len(found)} entries: {listing}")
+        return (found[0], found[0].ref in pop_up["selected"]) if found else (None, False)
+
+    async def _close(self) -> None:
+        """Also takes the focus away after a search, whose text would otherwise pass for the value."""
+        if self.searched or await self.control.ask("isOpen"):
+            await self.control.surface.ask("blur")
+            await self.control.commit()
+        if await self.control.ask("isOpen"):
+            await self.control.ask("focusPopUp")
+            await self.inputs.press("Escape")
+            await self.control.commit()
+
+    def _fault_of_entry(self, held: Reading, before: Reading) -> str:
+        assert self.entry
+        shown = [*held.entries, held.text]
+        names = [self.entry.name, self.entry.plain_name, *self.entry.segments, self.action.option]
+        # A list may show a short form of its entry, or count the entries that it has no room for.
+        news = [each for each in shown if each and each not in (*before.entries, before.text)]
+        shortened = any(mentions(self.entry.name, each) or _is_tally(each) for each in news)
+        if shortened or any(name and _shows(shown, name) for name in names):
+            return "" if any(map(_is_tally, shown)) else _fault(held, list(self.action.keeps))
+        return _fault(held, [self.entry.name]) if self.shows_a_value(held) else ""
+
+    def shows_a_value(self, held: Reading) -> bool:
+        """A menu's button shows only its own name, whatever is chosen."""
+        element = self.control.element
+        own = (element.name, element.plain_name, *element.aliases)
+        only_its_name = bool(held.entries) and all(any(reads_as(name, entry) for name in own) for entry in held.entries)
+        return element.holds == "choice" and not (only_its_name and element.found_by in ("", "text"))
+
+    def _fault_of_free_text(self, held: Reading) -> str:
+        if same_value(self.action.option, held.text) or _shows(held.entries, self.action.option):
+            return ""
+        return str(no_such_entry(self.action.option, list(self.seen)))
+
+
+def _shows(shown: list[str], entry: str) -> bool:
+    """Several chosen entries may be written as one text, with commas."""
+    return bool(fit_of_texts(shown, entry)) or any(f", {fold(entry)}," in f", {fold(text)}," for text in shown)
+
+
+def _is_tally(text: str) -> bool:
+    return re.fullmatch(r"\(?\+ ?\d+\b.*|\d+ (\w+ )?selected", fold(text)) is not None
+
+
+def _fault(held: Reading, wanted: list[str]) -> str:
+    missing = [entry for entry in wanted if not _shows([*held.entries, held.text], entry)]
+    return f"it holds {held}, not {quote(missing[0])}" if missing else ""

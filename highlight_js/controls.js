@@ -1,0 +1,234 @@
+// A control is what a person sees as one thing. One element, its core, stands for all its parts.
+
+const CORES = 'input:not([type=hidden]),select,textarea,[contenteditable=""],[contenteditable=true],'
+  + '[role=combobox],[role=slider],[role=textbox],[aria-haspopup=listbox]';
+const TALLEST_FRAME = 160;
+
+// A native field that only carries a scripted control's value to the form.
+function isBacking(field) {
+  if (!field.matches(FIELDS) || field.matches('[type=checkbox],[type=radio],[type=file]')) return false;
+  if (!isRendered(field)) return true;
+  const skipped = field.tabIndex < 0 || isDecoration(field);
+  return skipped && (!isOpaque(field) || [...climb(field, 3)].some(isOutOfSight) || boxOf(field).width < 3);
+}
+
+// Whether `element` lies in a pop-up that hangs out of `box`.
+const hangsOutOf = (box, element) => [...climb(element, 20, at => at !== box)]
+  .some(at => isFloating(at) && boxOf(at).height > 2 && !covers(boxOf(box), ...middleOf(boxOf(at))));
+
+// A list's text box is its core, even when the role is on a box around it.
+const inputIn = cached(list => [...list.querySelectorAll('input:not([type=hidden])')]
+  .find(input => isEditable(input) && !isBacking(input) && !hangsOutOf(list, input)) ?? null);
+
+function coreOf(widget) {
+  const group = widget.role === 'spinbutton' || isEditingHost(widget) ? widget.closest('[role=group]') : null;
+  if (group && isSectioned(group)) return group;
+  const wraps = widget.role === 'combobox' || widget.ariaHasPopup === 'listbox';
+  if (wraps && !widget.matches(FIELDS) && inputIn(widget)) return inputIn(widget);
+  if (wraps && widget.matches('button') && !/[\p{L}\p{N}]/u.test(widget.textContent)) { // the arrow beside a list's text box
+    const inputs = [...climb(widget.parentElement, 2)].map(at => at.querySelectorAll('input[role=combobox]')).find(found => found.length);
+    if (inputs?.length === 1) return inputs[0];
+  }
+  // The box of a list's chosen entries may call itself a text box, or a list.
+  const shows = /^(textbox|listbox|option)$/.test(widget.role) && !isEditable(widget);
+  const list = shows && widget.parentElement?.closest('[role=combobox]');
+  return list && !hangsOutOf(list, widget) && covers(boxOf(list), ...middleOf(boxOf(widget))) ? coreOf(list) : widget;
+}
+
+const listAround = cached(core => [...climb(parentOf(core), 6)]
+  .find(at => (at.role === 'combobox' || at.ariaHasPopup === 'listbox') && inputIn(at) === core) ?? null);
+
+// The first few are enough to tell one from many.
+const coresIn = cached(box => {
+  const cores = new Set();
+  for (const element of box.querySelectorAll(CORES)) {
+    if (cores.size > 2) break;
+    if (isRendered(element) && !isBacking(element) && !hangsOutOf(box, element)) cores.add(coreOf(element));
+  }
+  return [...cores];
+});
+
+const isAlone = (core, box) => coresIn(box).every(other => other === core);
+
+const backingOf = cached(core => {
+  const fits = field => field && field !== core && isBacking(field) && (field.localName === 'select' || labelsOf(field).some(isRendered));
+  const tallest = boxOf(core).height + 2 * TALLEST_FRAME;
+  for (const at of climb(core, 7, box => boxOf(box).height <= tallest && isAlone(core, box))) {
+    const found = [at.previousElementSibling, ...at.querySelectorAll(FIELDS)].find(fits);
+    if (found) return found;
+    // A field that comes after must not be the one before the next control.
+    const after = at.nextElementSibling;
+    if (fits(after) && !after.nextElementSibling?.querySelector(CORES) && !after.nextElementSibling?.matches(CORES)) return after;
+  }
+  return null;
+});
+
+function hasEdge(element) {
+  const drawn = style => (parseFloat(style.borderBottomWidth) > 0 && alphaOf(style.borderBottomColor) > 0) || style.boxShadow !== 'none';
+  return drawn(styleOf(element))
+    || ['::before', '::after'].map(part => getComputedStyle(element, part)).some(style => style.content !== 'none' && drawn(style));
+}
+
+// Some outlines are drawn by an empty box that lies over the field.
+function isDrawn(element) {
+  const outlines = child => isFloating(child) && boxOf(child).width >= 0.9 * boxOf(element).width && [child, ...child.children].some(hasEdge);
+  return hasEdge(element) || isFilled(element) || [...element.children].slice(0, 8).some(outlines);
+}
+
+// The drawn box of a field whose core is only a part of it.
+function frameOf(core) {
+  const tallest = Math.max(TALLEST_FRAME, boxOf(core).height + 60);
+  const boxes = [...climb(core, 7, at => boxOf(at).height <= tallest && isAlone(core, at))];
+  const wide = box => boxOf(box).width > 20 && !(box === core && isUnseen(core));
+  return boxes.find(box => wide(box) && (box === core ? hasEdge(box) : isDrawn(box))) ?? listAround(core) ?? core;
+}
+
+// A code editor takes its keys in a speck of a field, and draws the text itself.
+const isRemoteEditor = core => !!core.editContext && !core.textContent
+  || (core.localName === 'textarea' && isRendered(core) && !isBacking(core)
+    && (boxOf(core).width < 12 || boxOf(core).height < 4 || [...climb(core, 2)].some(isUnseen)));
+
+function trackOf(slider) {
+  const long = box => Math.max(boxOf(box).width, boxOf(box).height) >= 60 && ![...climb(box, 2)].some(isOutOfSight);
+  return [...climb(slider, 6, at => isAlone(slider, at))].find(long)
+    ?? [...climb(slider, 3)].find(at => !isOutOfSight(at) && boxOf(at).width > 2) ?? slider;
+}
+
+// A focusable box with no role that stands for a hidden list, or under a label.
+const isDrawnList = cached(element => roleOf(element) === 'generic' && element.getAttribute('tabindex') === '0'
+  && boxOf(element).height < 90 && boxOf(element).width > 50 && !coresIn(element).length && !element.querySelector('button,a[href]')
+  && (backingOf(element)?.localName === 'select' || (!!labelBeside(element) && isDrawn(element))));
+
+// How the control is set and read, or '' for one that holds nothing.
+const kindOf = cached(core => {
+  const role = roleOf(core);
+  if (checkedOf(core) !== null && role !== 'option') return 'tick';
+  if (role === 'slider') return 'range';
+  if (isSectioned(core) || core.matches('input:is([type=date],[type=time],[type=datetime-local],[type=month],[type=week])')) return 'date';
+  if (core.list) return 'text';
+  if (role === 'combobox' || role === 'listbox' || core.ariaHasPopup === 'listbox' || isDrawnList(core)) return 'choice';
+  if (!isEditable(core)) return role === 'button' && !core.matches(FIELDS) && core.ariaHasPopup && backingOf(core)?.localName === 'select' ? 'choice' : '';
+  if (core.localName === 'input') return listAround(core) || /list|both/.test(core.ariaAutoComplete) ? 'choice' : 'text';
+  return core.localName === 'textarea' && !isRemoteEditor(core) ? 'text' : 'editor';
+});
+
+// What a person sees of a control.
+const surfaceOf = cached(core => {
+  if (!isWidget(core) || !core.checkVisibility() && !core.matches('input')) return core;
+  const kind = kindOf(core);
+  if (kind === 'range') return trackOf(core);
+  if (kind === 'editor' && isRemoteEditor(core)) return [...climb(parentOf(core), 4)].find(at => boxOf(at).width > 40 && boxOf(at).height > 14) ?? core;
+  if (/choice|text|editor/.test(kind) && isRendered(core) && roleOf(core) !== 'listbox' && core.localName !== 'select') return frameOf(core);
+  // A styled checkbox is often a hidden input with a visible label.
+  if (core.localName === 'input' && (kind === 'tick' || core.type === 'file') && (!isOpaque(core) || isOutOfSight(core) || boxOf(core).width < 4)) {
+    return labelsOf(core).find(label => isRendered(label) && label.offsetWidth > 1) ?? core;
+  }
+  return core;
+});
+
+const widgetAround = element => closest(element, at => isWidget(at) || (at.localName === 'label' && at.control));
+
+// The field whose drawn box `element` is a part of.
+const fieldAround = cached(element => {
+  if (!element || isWholePage(element)) return null;
+  const cores = coresIn(element);
+  if (!cores.length) return fieldAround(parentOf(element));
+  return cores.find(core => surfaceOf(core) !== core && holds(surfaceOf(core), element) && kindOf(core) !== 'tick') ?? null;
+});
+
+// A component's host is often clickable too, and is the same control as the button in it.
+function widgetIn(box) {
+  const inner = (shadowOf(box) ?? box).querySelectorAll('button,a[href],[role=button]');
+  return inner.length === 1 && areaOf(boxOf(inner[0])) > 0.4 * areaOf(boxOf(box)) ? inner[0] : null;
+}
+
+// The control that a click on `element` works, if any.
+function controlFor(element) {
+  const widget = widgetAround(element);
+  if (widget && widget.localName !== 'label' && !hangsOutOf(widget, element)) return coreOf(widget);
+  const custom = closest(element, isControl);
+  const field = fieldAround(element);
+  const ownJob = custom && custom !== widget && custom.matches('[aria-label],[title]') && !coresIn(custom).length && !custom.textContent.match(/\p{L}/u);
+  if (field && !ownJob && !hangsOutOf(surfaceOf(field), element)) return field;
+  if (widget?.localName === 'label') return standInOf(widget.control) ?? widget.control;
+  const list = closest(element, isDrawnList);
+  if (list && !hangsOutOf(list, element)) return list;
+  if (!custom || custom.getElementsByTagName('*').length >= 40) return widget && coreOf(widget); // a container that delegates
+  return isWidget(custom) ? coreOf(custom) : widgetIn(custom) ?? custom;
+}
+
+function standInOf(field) {
+  if (!isBacking(field)) return null;
+  const near = [field.nextElementSibling, field.previousElementSibling, ...climb(parentOf(field), 2)].filter(Boolean);
+  return near.flatMap(box => [box, ...coresIn(box)]).filter(core => isWidget(core) && isRendered(core)).map(coreOf)
+    .find(core => backingOf(core) === field) ?? null;
+}
+
+// The entries that a list or a tag input shows as chosen.
+function entriesOf(core) {
+  const select = core.localName === 'select' ? core : kindOf(core) === 'choice' && backingOf(core);
+  if (select?.localName === 'select') {
+    return [...select.selectedOptions].filter(option => select === core || option.value).map(option => option.label);
+  }
+  if (roleOf(core) === 'listbox') return [...core.querySelectorAll('[aria-selected=true]')].map(nameOf);
+  const frame = surfaceOf(core);
+  const hints = referredTo(core, 'aria-describedby');
+  const label = fold(labelOf(core));
+  const skip = element => element.matches('label,legend,button,[role=listbox],[role=menu],[data-placeholder]:not([data-placeholder=false])')
+    && element !== core || (element === core && core.isContentEditable) || (hints.includes(element) && !core.contains(element));
+  return runsOf(frame, element => skip(element) && !(element.matches('label') && holds(element, core)))
+    .filter(run => covers(boxOf(frame), ...middleOf(textBox(run.first))) && alphaOf(styleOf(parentOf(run.first)).color) > 0.4)
+    .map(run => run.text).filter(text => /[\p{L}\p{N}]/u.test(text) && fold(text) !== label);
+}
+
+// A block is a line, and an empty one holds only a line break.
+function editedText(root) {
+  const lines = [''];
+  let fresh = true;
+  const write = text => {
+    lines[lines.length - 1] += text;
+    fresh = false;
+  };
+  const endLine = () => {
+    lines.push('');
+    fresh = true;
+  };
+  const read = element => {
+    const keepsSpace = /pre|break-spaces/.test(styleOf(element).whiteSpace);
+    for (const node of element.childNodes) {
+      if (node.nodeType === Node.TEXT_NODE) {
+        const text = keepsSpace ? node.data : node.data.replace(/[ \t\n]+/g, ' ');
+        if (keepsSpace || !fresh || /[^ ]/.test(text)) write(text);
+      } else if (node.localName === 'br') {
+        endLine();
+      } else if (node.nodeType === Node.ELEMENT_NODE && hasContent(node) && !(isDecoration(node) && !node.isContentEditable)) {
+        const block = !/^(inline|contents)/.test(styleOf(node).display);
+        if (block && !fresh) endLine();
+        read(node);
+        if (block && !fresh) endLine();
+      }
+    }
+  };
+  read(root);
+  return lines.join('\n').replace(/\n$/, '').replace(/[\u200b\ufeff]/g, '');
+}
+
+// What has been typed or slid into the control.
+function textIn(core) {
+  if (isSectioned(core)) return squeeze(commonAncestor(sectionsIn(core)[0], sectionsIn(core).at(-1)).textContent.replace(/[\u200b\u200e\u2066-\u2069]/g, ''));
+  if (isRemoteEditor(core)) {
+    const runs = runsOf(surfaceOf(core), undefined, 400).map(run => ({ ...run, box: textBox(run.first) }));
+    return runs.sort((one, other) => one.box.top - other.box.top || one.box.left - other.box.left).map(run => run.text).join('\n');
+  }
+  if (core.isContentEditable) return editedText(core);
+  if (core.matches('input,textarea')) return isEditable(core) || core.type === 'range' ? core.value : null;
+  return roleOf(core) === 'slider' ? core.ariaValueNow : null;
+}
+
+const commonAncestor = (one, other) => closest(one, at => holds(at, other));
+
+function valueOf(core) {
+  if (core.type === 'password') return null;
+  if (kindOf(core) !== 'choice') return kindOf(core) === 'tick' ? null : textIn(core);
+  return [...new Set([...entriesOf(core), textIn(core)])].filter(Boolean).join(', ');
+}
