@@ -80,7 +80,9 @@ function frameOf(core) {
   const tallest = Math.max(TALLEST_FRAME, boxOf(core).height + 60);
   const boxes = [...climb(core, 7, at => boxOf(at).height <= tallest && isAlone(core, at))];
   const wide = box => boxOf(box).width > 20 && !(box === core && isUnseen(core));
-  return boxes.find(box => wide(box) && (box === core ? hasEdge(box) : isDrawn(box))) ?? listAround(core) ?? core;
+  const drawn = boxes.find(box => wide(box) && (box === core ? hasEdge(box) : isDrawn(box))) ?? listAround(core);
+  // A code's boxes may be pictures, with a speck of a field beside them.
+  return drawn ?? (core.autocomplete === 'one-time-code' ? boxes.find(wide) : null) ?? core;
 }
 
 // A code editor takes its keys in a speck of a field, and draws the text itself.
@@ -150,6 +152,7 @@ function controlFor(element) {
   const field = fieldAround(element);
   const ownJob = custom && custom !== widget && custom.matches('[aria-label],[title]') && !coresIn(custom).length && !custom.textContent.match(/\p{L}/u);
   if (field && !ownJob && !hangsOutOf(surfaceOf(field), element)) return field;
+  if (widget?.localName === 'label' && element.closest('label a')) return element.closest('label a');
   if (widget?.localName === 'label') return standInOf(widget.control) ?? widget.control;
   const list = closest(element, isDrawnList);
   if (list && !hangsOutOf(list, element)) return list;

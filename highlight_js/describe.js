@@ -22,7 +22,7 @@ function iconOf(element) {
 }
 
 function doingOf(element) {
-  const href = element.localName === 'a' ? element.getAttribute('href') : null;
+  const href = element instanceof HTMLAnchorElement ? element.getAttribute('href') : null;
   if (href && !/^(#?!?$|javascript:)/i.test(href) && !element.onclick) return element.href;
   const submits = element.form && element.type === 'submit' && !element.onclick && !hasClickListener.has(element);
   return submits && !element.closest('tr,li,article')

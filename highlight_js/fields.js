@@ -109,6 +109,13 @@ api.focusOn = ref => {
   if (element && !holds(element, focused())) element.querySelector('[tabindex="0"],input')?.focus();
 };
 
+// A pop-up may give the focus back only when it has faded out. A person would reach the next field after that.
+// We do not wait, so the late call must not take the focus from the field that is being filled.
+wrap(HTMLElement.prototype, 'focus', (original, self, parameters) => {
+  const overtaken = cause?.action && cause.action !== lastAction && lastAction.typing && !!focused() && kindOf(focusedControl());
+  return overtaken ? undefined : original.apply(self, parameters);
+});
+
 api.blur = () => {
   action ??= lastAction;
   enter({ action, chain: [] });

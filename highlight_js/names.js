@@ -15,9 +15,9 @@ const readLabel = (label, skip = () => false) => textOf(label, element => isDeco
 
 // As a screen reader says it, which for a list often includes the chosen entry.
 function spokenLabelOf(element) {
-  return squeeze(referredTo(element, 'aria-labelledby').map(label => readLabel(label) || label.textContent).join(' '))
+  return squeeze(referredTo(element, 'aria-labelledby').map(label => label.ariaLabel || readLabel(label) || label.textContent).join(' '))
     || squeeze(element.getAttribute('aria-label'))
-    || squeeze(labelsOf(element).map(label => readLabel(label)).join(' '));
+    || squeeze(labelsOf(element).map(label => label.ariaLabel || readLabel(label)).join(' '));
 }
 
 // Every label that markup ties to the element, best first, without the control's own value.
@@ -94,6 +94,10 @@ function wordsBeside(core) {
 const wrapperOf = element => (element.parentElement?.title && element.parentElement.childNodes.length === 1
   && isWidget(element) && !isWidget(element.parentElement) ? element.parentElement : null);
 
+// Words that a style sheet writes into a control.
+const styledWordsOf = element => (isWidget(element) ? ['::before', '::after'] : [])
+  .map(part => getComputedStyle(element, part).content.match(/^"(.*\p{L}{2}.*)"$/u)?.[1]).find(Boolean);
+
 // Every name of the element, best first, each with the kind of locator that finds it ('' for its role).
 const namesOf = cached(element => {
   const attribute = name => squeeze(element.getAttribute(name));
@@ -117,13 +121,15 @@ const namesOf = cached(element => {
     [needsWords ? columnOf(element) : '', 'beside'],
     [shown ? runsOf(surfaceOf(element)).filter(run => covers(boxOf(surfaceOf(element)), ...middleOf(textBox(run.first))))[0]?.text : '', 'text'],
     [holdsValue ? '' : textOf(element), 'text'],
+    [holdsValue || ownWords ? '' : styledWordsOf(element), 'beside'],
     [wrapperOf(element) ? squeeze(wrapperOf(element).title) : '', 'title'],
   ].filter(([name]) => name);
 });
 
 const nameOf = element => namesOf(element)[0]?.[0] ?? '';
 
-const spokenNameOf = element => (kindOf(element) === 'choice' ? spokenLabelOf(element) || textOf(element, isDecoration) : '');
+const spokenNameOf = element => (kindOf(element) === 'choice' ? spokenLabelOf(element) || textOf(element, isDecoration)
+  : spokenLabelOf(element));
 
 const COUNT = /^\(?\d[\d.,]*[k+]?\)?$/i;
 
@@ -132,7 +138,7 @@ function segmentsOf(element) {
   const holder = isField(element) || /choice|range|date/.test(kindOf(element)) ? labelsOf(element)[0] : element;
   if (!holder?.firstElementChild) return {};
   const frame = holder !== element && kindOf(element) !== 'tick' && surfaceOf(element);
-  const runs = runsOf(holder, part => isDecoration(part) || part === frame || (part !== element && part.matches('button,[role=menu],[role=group]')), 12);
+  const runs = runsOf(holder, part => isDecoration(part) || part === frame || (part !== element && part.matches('button,[role=menu],[role=group],label a:not([href])')), 12);
   const words = runs.filter(run => !COUNT.test(run.text) && !run.element.closest('kbd'));
   return { plain_name: (words.length ? words : runs).map(run => run.text).join(' '), segments: runs.length > 1 ? words.map(run => run.text) : [] };
 }

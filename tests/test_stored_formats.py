@@ -12,7 +12,7 @@ TASK = 'type "{{name}}" into Name; click Send'
 
 def test_a_recording(show, steps, web):
     show(
-        "<input aria-label=Name id=who><button onclick=\"report(who.value); n.textContent = 'Thanks, ' + who.value\">Send</button><p id=n></p>"  # noqa: E501
+        "<input aria-label=Name id=who><button onclick=\"report(who.value); n.textContent = 'Thanks, ' + who.value\">Send</button><p id=n></p>"
     )
     assert (
         steps(TASK, variables={"name": "Bob"}, recording=STORED / "recording.json", replay="strict").replay

@@ -64,7 +64,7 @@ def fit(element: Element, wanted: str, *, containing: bool = False) -> Fit:
     own = [element.name, element.plain_name]
     if any(name and reads_as(name, wanted) for name in own):
         return Fit.NAME
-    if any(reads_as(alias, wanted) for alias in element.aliases):
+    if any(reads_as(alias, wanted) for alias in (*element.aliases, element.spoken_name) if alias):
         return Fit.ALIAS
     return min(Fit.SEGMENT, fit_of_texts([*element.segments, *own, *element.aliases], wanted, containing=containing))
 

@@ -73,7 +73,7 @@ class Element(Data):
     segments: tuple[str, ...] = ()
     """The parts of its words that stand apart, as a title and a description do."""
     spoken_name: str = ""
-    """A list's accessible name, where that differs from its label by holding the chosen entry."""
+    """Its accessible name where that differs from its label, as a list's does by holding the chosen entry."""
     holds: Holds = ""
     """What kind of value it holds, which decides how it is set and read."""
     looks: tuple[str, ...] = ()

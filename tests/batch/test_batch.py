@@ -18,7 +18,7 @@ from browser_agent import SettingsError, run_batch
 from browser_agent.models.steps import waiting
 
 FORM = """<input aria-label=Name id=who><button onclick="fetch('/send?' + encodeURIComponent(who.value) + document.cookie).then(() => n.textContent = 'Thanks');
-document.cookie = 'seen=1'">Send</button><p id=n></p>"""  # noqa: E501
+document.cookie = 'seen=1'">Send</button><p id=n></p>"""
 TASK = 'type "{{name}}" into Name; click Send'
 
 

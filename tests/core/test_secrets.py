@@ -23,8 +23,8 @@ INPUT = "<input aria-label=Field oninput='report(value)'>"
 ECHO = """<style>.leak{color:#f00;font:bold 60px sans-serif}</style><input aria-label=Field class=leak>
 <button onclick="const v = document.querySelector('input').value; document.title = v; note.textContent = v; frames[0].postMessage(v, '*');
 split.innerHTML = [...v].map(c => `<b>${c}</b>`).join(''); history.pushState(0, '', '?q=' + encodeURIComponent(v) + '&b=' + btoa(v));
-this.ariaLabel = 'Again ' + v">Show</button><p id=note role=status class=leak></p><p id=split class=leak></p><iframe src=OTHER/inner width=900></iframe>"""  # noqa: E501
-INNER = "<p id=p style='color:#f00;font:bold 60px sans-serif;margin:0'></p><script>onmessage = e => p.textContent = e.data</script>"  # noqa: E501
+this.ariaLabel = 'Again ' + v">Show</button><p id=note role=status class=leak></p><p id=split class=leak></p><iframe src=OTHER/inner width=900></iframe>"""
+INNER = "<p id=p style='color:#f00;font:bold 60px sans-serif;margin:0'></p><script>onmessage = e => p.textContent = e.data</script>"
 
 
 def stored_text(folder="."):
@@ -143,7 +143,7 @@ def test_a_number_is_redacted_through_an_input_mask():
 )
 def test_elsewhere_nothing_is_typed(show, play, web, moves):
     show(
-        "<iframe src=OTHER/inner></iframe><input aria-label=Own><script>onkeydown = e => e.key == 4 && report(e.key)</script>",  # noqa: E501
+        "<iframe src=OTHER/inner></iframe><input aria-label=Own><script>onkeydown = e => e.key == 4 && report(e.key)</script>",
         inner=INPUT,
     )
     outcome = play(*moves(web), secrets={"PIN": "4711"}).heard[-1]
@@ -246,5 +246,5 @@ def test_a_secret_that_its_field_rewrites_stays_hidden(show, play, page, value, 
 
 def test_a_revealed_password_and_a_closed_shadow_root_are_covered(show, play):
     show("""<input type=password aria-label=Field style='color:#f00;font:bold 60px sans-serif'><p id=p></p><script>const root = p.attachShadow({mode: 'closed'});
-    oninput = e => { e.target.type = 'text'; root.innerHTML = `<b style='color:#f00;font-size:60px'>${e.target.value}</b>` }</script>""")  # noqa: E501
+    oninput = e => { e.target.type = 'text'; root.innerHTML = `<b style='color:#f00;font-size:60px'>${e.target.value}</b>` }</script>""")
     assert box_of(play(Type(at=FIELD, text="swordfish")).seen[1], (255, 0, 0)) is None

@@ -1,4 +1,5 @@
 import contextlib
+from collections import Counter, defaultdict
 
 import pytest
 from support import field
@@ -25,3 +26,20 @@ def widgets(started, page, operator):
         page.wait_for_function("window.state || (window.held && !window.tinymce && location.pathname != '/editors')")
 
     return show
+
+
+@pytest.fixture
+def tally(record_property):
+    """Counts that are added up over all tests, and printed at the end."""
+    return lambda subject, counts: record_property(f"tally of {subject}", dict(counts))
+
+
+def pytest_terminal_summary(terminalreporter):
+    totals = defaultdict(Counter)
+    for report in terminalreporter.getreports("passed") + terminalreporter.getreports("failed"):
+        for subject, counts in report.user_properties:
+            totals[subject].update(counts)
+    for subject, counts in totals.items():
+        terminalreporter.section(subject)
+        for name, count in sorted(counts.items()):
+            terminalreporter.line(f"{count:6} {name}")

@@ -1,7 +1,5 @@
 """Steps on real widget libraries, judged by what each library reports."""
 
-# ruff: noqa: E501
-
 import pytest
 
 from browser_agent import RunFailed

@@ -105,7 +105,7 @@ def test_a_take_over_signs_in_unseen_by_the_model(page, web, endpoint):
         "/"
     ] = """<form onsubmit="report(user.value + ' ' + key.value); hello.textContent = user.value; return false">
     <input id=user oninput='value.length == 6 && key.focus()' style='position:absolute;left:100px;top:100px;width:400px;font:bold 50px sans-serif;color:#f00'><input id=key type=password><button>Go</button></form>
-    <p id=hello style='margin-top:300px;font:bold 50px sans-serif;color:#f00'></p>"""  # noqa: E501
+    <p id=hello style='margin-top:300px;font:bold 50px sans-serif;color:#f00'></p>"""
     go_on = threading.Event()
     endpoint.replies = [lambda request: go_on.wait(60) and "Action: type(content='too late')", FINISHED]
     with console("--url", web.url, *endpoint.flags()) as link:

@@ -97,7 +97,7 @@ def test_the_gate_and_the_other_tools(web, endpoint):
     ] = """<input aria-label=PIN id=pin oninput='echo.textContent = value'><p id=echo></p><input id=more value=old>
     <button id=b onclick="report('wrong')">View</button><button id=swap onclick="b.textContent = 'Delete'">Swap</button>
     <button id=ask onclick="report(prompt('Name?'))">Ask</button><input type=file onchange='files[0].text().then(report)'>
-    <a href=/file id=file>File</a><button class=red onclick='report(more.value)'></button>"""  # noqa: E501
+    <a href=/file id=file>File</a><button class=red onclick='report(more.value)'></button>"""
     web.pages["/file"] = lambda request: (200, {"Content-Disposition": "attachment; filename=list.txt"}, "tea")
     web.pages["/search"] = lambda request: (200, {}, json.dumps({"results": [{"title": "T", "url": web.url}]}))
     flags = [

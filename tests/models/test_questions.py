@@ -8,8 +8,8 @@ from support.eyes import BLUE, box_of, where
 from browser_agent import GUIAgent, ModelError, RunFailed, SettingsError, TargetError
 from browser_agent.models.steps import waiting
 
-TALL = "<h1>Cart</h1><div style='height:1500px'></div><p>Total: 29 <input value=typed><div class=blue style='top:1600px'></div>"  # noqa: E501
-ROWS = "<table><tr><td>Kettle<td><button id=a class=red style='position:static'>Delete</button><tr><td>Mug<td><button id=b>Delete</button></table>"  # noqa: E501
+TALL = "<h1>Cart</h1><div style='height:1500px'></div><p>Total: 29 <input value=typed><div class=blue style='top:1600px'></div>"
+ROWS = "<table><tr><td>Kettle<td><button id=a class=red style='position:static'>Delete</button><tr><td>Mug<td><button id=b>Delete</button></table>"
 
 
 class Cart(BaseModel):

@@ -100,7 +100,7 @@ def test_every_family_hits_a_small_target_through_its_servers_resize(new_context
 
     endpoint.replies = [reply, done]
     web.pages["/"] = (
-        "<canvas class=red style='left:1790px;top:1000px;width:14px;height:14px'></canvas><script>onclick = e => document.title = e.target.localName</script>"  # noqa: E501
+        "<canvas class=red style='left:1790px;top:1000px;width:14px;height:14px'></canvas><script>onclick = e => document.title = e.target.localName</script>"
     )
     page = new_context(viewport={"width": 1920, "height": 1080}, device_scale_factor=scale).new_page()
     page.goto(web.url)
@@ -230,7 +230,7 @@ def test_a_model_that_gives_up_has_not_finished(show, operator, endpoint, name, 
 
 def test_qwen_drags_from_the_pointer_and_scrolls_down_for_negative_pixels(show, operator, endpoint, page):
     show(
-        "<input type=range value=0 style='position:absolute;left:0;top:62px;width:256px;margin:0'><div style='height:3000px'></div>"  # noqa: E501
+        "<input type=range value=0 style='position:absolute;left:0;top:62px;width:256px;margin:0'><div style='height:3000px'></div>"
     )
     endpoint.replies = [
         qwen_call(action="mouse_move", coordinate=[5, 100]),

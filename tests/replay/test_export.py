@@ -66,7 +66,7 @@ def test_a_replay_and_an_exported_test_do_what_the_run_did(
 def test_text_from_a_page_stays_a_string_literal(show, play, page, web):
     hostile = '"); import os; os.abort() # \\ """ {x} {{y}}'
     show(
-        f"<button class=red id=b></button><p id=n role=status></p><script>b.ariaLabel = {hostile!r}; b.onclick = () => {{ n.textContent = b.ariaLabel; report(1) }}</script>"  # noqa: E501
+        f"<button class=red id=b></button><p id=n role=status></p><script>b.ariaLabel = {hostile!r}; b.onclick = () => {{ n.textContent = b.ariaLabel; report(1) }}</script>"
     )
     play(Click(at=at(330, 215)), recording="flow.json")
     done = cli("export", "flow.json", "--url", web.url)

@@ -22,7 +22,7 @@ from browser_agent.core.actions import CallUser, Click, Finished, GiveUp, Hotkey
 from browser_agent.replay import player, record_or_play
 
 FILE = Path("flow.json")
-SCRIPT = "<p id=note role=status></p><script>const act = what => { report(what); note.textContent = `Removed ${what} as job ${Math.random()}` }</script>"  # noqa: E501
+SCRIPT = "<p id=note role=status></p><script>const act = what => { report(what); note.textContent = `Removed ${what} as job ${Math.random()}` }</script>"
 
 
 def table(*names, button="Remove", cell="td"):
@@ -37,7 +37,7 @@ def cards(*names):
     return (
         "<div>"
         + "".join(
-            f"<div class=c{len(names)}><span>{name}</span><div><button onclick=\"act('{name}')\">Remove</button></div></div>"  # noqa: E501
+            f"<div class=c{len(names)}><span>{name}</span><div><button onclick=\"act('{name}')\">Remove</button></div></div>"
             for name in names
         )
         + f"</div>{SCRIPT}"
@@ -75,7 +75,7 @@ def replay(show, operator):
 
 
 KETTLE = "tr:has-text('Kettle') button"
-LATE = "<script>const all = [...document.querySelectorAll('table')]; all[0].remove(); setTimeout(() => document.body.prepend(all[0]), 700)</script>"  # noqa: E501
+LATE = "<script>const all = [...document.querySelectorAll('table')]; all[0].remove(); setTimeout(() => document.body.prepend(all[0]), 700)</script>"
 
 
 @pytest.mark.parametrize(
@@ -173,7 +173,7 @@ def test_a_recording_does_not_depend_on_host_viewport_or_scale(steps, web, new_c
 )
 def test_a_step_with_another_effect_fails_and_is_never_healed(record, replay, web, before, after, expected):
     web.pages["/broken"] = lambda request: (500, {}, "")
-    html = '<button onclick="{}">Pay</button>{}<p id=clock></p><script>setInterval(() => clock.textContent = Date.now(), 20)</script>'  # noqa: E501
+    html = '<button onclick="{}">Pay</button>{}<p id=clock></p><script>setInterval(() => clock.textContent = Date.now(), 20)</script>'
     record(html.format(before, SCRIPT), "button")
     written, healer = FILE.read_text(), ScriptedModel([])
     with pytest.raises(RunFailed) as failure:
@@ -202,7 +202,7 @@ def test_a_model_heals_knowing_what_was_done_and_the_file_is_rewritten(record, r
     assert replay(changed).replay == "replayed" and web.heard("Mug", "Kettle")
 
 
-BANNER = "<div id=banner style='position:fixed;inset:0;background:#fff'>We use cookies <button onclick='banner.remove()'>Fine</button></div>"  # noqa: E501
+BANNER = "<div id=banner style='position:fixed;inset:0;background:#fff'>We use cookies <button onclick='banner.remove()'>Fine</button></div>"
 
 
 def test_a_banner_that_is_no_longer_shown_needs_no_model(record, replay, web):
@@ -219,7 +219,7 @@ def test_a_row_that_vanishes_is_no_banner(record, replay):
 
 def test_misses_and_retries_are_left_out_and_typing_becomes_one_step(record, replay, page):
     html = (
-        "<input aria-label=Name value=old><button onclick='window.armed && act(1); armed = true'>Save</button><div style='height:2000px'></div>"  # noqa: E501
+        "<input aria-label=Name value=old><button onclick='window.armed && act(1); armed = true'>Save</button><div style='height:2000px'></div>"
         + SCRIPT
     )
     record(
@@ -239,7 +239,7 @@ def test_misses_and_retries_are_left_out_and_typing_becomes_one_step(record, rep
 
 
 def test_a_key_goes_only_to_the_field_that_had_the_focus(record, replay, web):
-    html = "<input aria-label=Search {}><input aria-label=Pay {}><script>onkeydown = e => report(e.target.ariaLabel)</script>"  # noqa: E501
+    html = "<input aria-label=Search {}><input aria-label=Pay {}><script>onkeydown = e => report(e.target.ariaLabel)</script>"
     record(html.format("autofocus", ""), Wait(seconds=0.1), Hotkey(keys=["enter"]))
     with pytest.raises(RunFailed, match="does not have the focus"):
         replay(html.format("", "autofocus"))
@@ -253,14 +253,14 @@ def test_a_box_that_is_ticked_already_is_not_unticked(record, replay, page):
 
 
 def test_a_late_result_that_the_model_waited_for_is_waited_for(record, replay, page):
-    html = "<button onclick=\"note.textContent = 'Working'; setTimeout(() => note.textContent = 'Ready', 1200)\">Go</button><p id=note></p>"  # noqa: E501
+    html = "<button onclick=\"note.textContent = 'Working'; setTimeout(() => note.textContent = 'Ready', 1200)\">Go</button><p id=note></p>"
     record(html, "button", Wait())
     replay(html)
     assert page.inner_text("#note") == "Ready"
 
 
 CANVAS = """<canvas id=c width=400 height=200 style='margin-top:%dpx' onclick="report(event.offsetX < 100)"></canvas><script>
-const pen = c.getContext('2d'); pen.fillStyle = '#f00'; pen.fillRect(%d, 40, 60, 30); pen.fillStyle = '#0a0'; pen.fillRect(%d, 40, 60, 30)</script>"""  # noqa: E501
+const pen = c.getContext('2d'); pen.fillStyle = '#f00'; pen.fillRect(%d, 40, 60, 30); pen.fillStyle = '#0a0'; pen.fillRect(%d, 40, 60, 30)</script>"""
 
 
 def test_a_target_on_a_canvas_is_checked_by_its_pixels(record, replay, web):
@@ -420,7 +420,7 @@ def rows(*cells):
 
 
 ICON = (
-    "<ul><li>Kettle <button class=red style='position:static' onclick='act(1)'><i class='fa fa-%s fa-fw'></i></button></ul>"  # noqa: E501
+    "<ul><li>Kettle <button class=red style='position:static' onclick='act(1)'><i class='fa fa-%s fa-fw'></i></button></ul>"
     + SCRIPT
 )
 
@@ -465,7 +465,7 @@ def test_clicks_that_only_change_a_fields_value_are_all_kept(record, replay, pag
 
 
 def test_a_lists_data_is_not_part_of_the_effect(record, replay):
-    html = "<button onclick=\"list.innerHTML = '<li>%s<li>Mug'; hello.textContent = 'Good %s, Ann'\">Load</button><ul id=list></ul><p id=hello></p>"  # noqa: E501
+    html = "<button onclick=\"list.innerHTML = '<li>%s<li>Mug'; hello.textContent = 'Good %s, Ann'\">Load</button><ul id=list></ul><p id=hello></p>"
     record(html % ("Kettle", "morning"), "button")
     assert replay(html % ("Sofa", "evening")).replay == "replayed"
 

@@ -1,7 +1,5 @@
 """Flows on real applications, written from their screens, each with a way to read the application's own state."""
 
-# ruff: noqa: E501
-
 import json
 import shutil
 from collections.abc import Callable

@@ -17,7 +17,7 @@ def as_json(value, status=200):
 
 def test_markdown_is_the_rendered_main_content_with_links_and_tables(show, operator, web):
     show("""<nav>Menu</nav><main><h1>Prices</h1><p hidden>Hidden</p><p id=late></p><a href=/more>More</a>
-    <table><tr><th>Item<th>Price<tr><td>Kettle<td>$29</table></main><footer>Legal</footer><script>late.textContent = 'Rendered'</script>""")  # noqa: E501
+    <table><tr><th>Item<th>Price<tr><td>Kettle<td>$29</table></main><footer>Legal</footer><script>late.textContent = 'Rendered'</script>""")
     assert operator.markdown().text.split("\n\n") == [
         "# Prices",
         "Rendered",
@@ -79,7 +79,7 @@ def test_duckduckgo_goes_through_the_library(web, monkeypatch):
 
     monkeypatch.setattr(ENGINES["text"]["duckduckgo"], "search_url", f"{web.url}/html")
     web.pages["/html"] = (
-        "<div class='result__body'><h2><a href='https://a.example/'>Tea</a></h2><a href='https://a.example/'>All about tea</a></div>"  # noqa: E501
+        "<div class='result__body'><h2><a href='https://a.example/'>Tea</a></h2><a href='https://a.example/'>All about tea</a></div>"
     )
     assert [(each.title, each.url, each.snippet) for each in search("tea", "duckduckgo")] == [
         ("Tea", "https://a.example/", "All about tea")
@@ -98,18 +98,18 @@ COUNTED = base64.urlsafe_b64encode(b"https://a.example/").decode().rstrip("=")
         (
             "google",
             "/search",
-            "<div id=search><div class=g><a href='/url?q=https://a.example/'><h3>Tea</h3></a><p>All about tea</div></div>",  # noqa: E501
+            "<div id=search><div class=g><a href='/url?q=https://a.example/'><h3>Tea</h3></a><p>All about tea</div></div>",
         ),
         ("bing", "/search", f"<li class=b_algo><h2><a href='/ck/a?u=a1{COUNTED}'>Tea</a></h2><p>All about tea"),
         (
             "baidu",
             "/s",
-            "<div id=content_left><div class=c-container mu='https://a.example/'><h3><a href=/link>Tea</a></h3>All about tea</div></div>",  # noqa: E501
+            "<div id=content_left><div class=c-container mu='https://a.example/'><h3><a href=/link>Tea</a></h3>All about tea</div></div>",
         ),
         (
             "sogou",
             "/web",
-            "<div class=results><div class=vrwrap><h3><a href='https://a.example/'>Tea</a></h3>All about tea</div></div>",  # noqa: E501
+            "<div class=results><div class=vrwrap><h3><a href='https://a.example/'>Tea</a></h3>All about tea</div></div>",
         ),
     ],
     ids=range(4),
@@ -131,7 +131,7 @@ def test_a_captcha_page_is_an_error_and_no_results_is_not(web):
 
 def test_markdown_keeps_what_figures_mean(show, operator):
     show(
-        "<main><p>10<sup>3</sup><ol start=5><li>Five</ol><table><tr><th>A<th>B<tr><td rowspan=2>a|b<td>1<tr><td>2</table></main>"  # noqa: E501
+        "<main><p>10<sup>3</sup><ol start=5><li>Five</ol><table><tr><th>A<th>B<tr><td rowspan=2>a|b<td>1<tr><td>2</table></main>"
     )
     assert operator.markdown().text.split("\n\n") == [
         "10^(3)",

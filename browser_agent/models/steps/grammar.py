@@ -12,7 +12,9 @@ from browser_agent.core.keys import MODIFIERS, key_names, split_keys
 OPEN, CLOSE = "\ue000", "\ue001"
 QUOTED = f"{OPEN}\\d+{CLOSE}"
 _QUOTES = re.compile(
-    r'(?<![\w"])"((?:[^"\\]|\\.)*?\\?)"(?!\w)|“([^”]*)”|「([^」]*)」|`([^`]+)`'
+    r'(?<![\w"])"((?:[^"\\]|\\.)*)"(?!\w)'
+    r'|(?<![\w"])"([^"]*\\)"(?!\w)'  # ends in a backslash, as a folder does
+    r"|“([^”]*)”|「([^」]*)」|`([^`]+)`"
     r"|(?<!\w)['‘]((?:[^'’\n]|(?<=\w)['’](?=\w))*)['’](?!\w)",
     re.DOTALL,
 )

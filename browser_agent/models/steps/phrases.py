@@ -36,10 +36,11 @@ def _is_plain(element: Element) -> bool:
     return element.role not in ("button", "link", "tab") and not element.holds
 
 
+_SEARCH_BOX = "search ?(?:box|field)"
 _KIND_TESTS: dict[str, Test] = {
     "radio button|radio": _role("radio", "menuitemradio"),
     "check ?box|tick ?box|switch|toggle": lambda element: element.checked is not None and element.role != "radio",
-    "search ?(?:box|field)": _is_search,
+    _SEARCH_BOX: _is_search,
     "text ?(?:field|box|area|input)|spin ?button|input(?: field| box)?|field": _is_field,
     "(?:code |text )?editor": lambda element: element.holds == "editor",
     "box": lambda element: element.editable or element.checked is not None,
@@ -119,6 +120,8 @@ def _things(phrase: Words) -> Iterator[Reading]:
     for shape, ordinal in counted:
         if _is_name(shape):
             yield Reading(phrase.part(shape).text, None, ordinal)
+        if re.fullmatch(_SEARCH_BOX, shape, re.IGNORECASE):  # one that is called so, before any that filters
+            yield Reading("search", _is_field, ordinal)
         partial = re.fullmatch(f"(?i)(?:(?P<kind>{_KINDS}) )?{_CONTAINING} (?P<name>.+)", shape)
         if partial and _is_name(partial["name"]):
             yield Reading(

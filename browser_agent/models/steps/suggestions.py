@@ -64,7 +64,7 @@ def listing(elements: Sequence[Element], page: Sequence[Element]) -> str:
 
 def wording(element: Element, page: Sequence[Element]) -> str:
     kind = element.role if element.role in _KINDS else "element" if element.control else "text"
-    words = f"{kind} {quote(element.name, _LONGEST)}" if element.name else kind
+    words = f"{kind} {_quoted(element.name)}" if element.name else kind
     same_kind = [other for other in page if other.role == element.role and other.control == element.control]
     family = [
         other for other in same_kind if not element.name or fit(other, element.name) >= fit(element, element.name)
@@ -74,9 +74,14 @@ def wording(element: Element, page: Sequence[Element]) -> str:
         return words
     for text in (*filter(None, [element.row_title]), *element.cells, *element.sections):
         if len(text) <= 60 and not any(fold(text) in map(fold, (*twin.cells, *twin.sections)) for twin in twins):
-            return f"{words} in {quote(text)}"
+            return f"{words} in {_quoted(text)}"
     for landmark in _LANDMARKS:
         if landmark in element.landmarks and not any(landmark in twin.landmarks for twin in twins):
             return f"{words} in the {landmark}"
     number = [other.ref for other in family].index(element.ref)
     return f"the {ORDINALS[number] if number < len(ORDINALS) else f'{number + 1}th'} {words}"
+
+
+def _quoted(text: str) -> str:
+    """In a step, a backslash stands for itself."""
+    return quote(text, _LONGEST).replace("\\\\", "\\")

@@ -12,7 +12,7 @@ TICK_FIRST = "<table><tr><th><th id=head>Name<tr><td><input type=checkbox id=box
 PICKER = """<label for=gift>Gift</label>
 <div id=frame style="border:1px solid;position:relative" onmousedown="gift.ariaExpanded = !(list.hidden = !list.hidden)">
 <input id=gift role=combobox aria-controls=list readonly style="position:absolute;border:0;opacity:0">
-<div style="position:relative">Pot</div></div><div id=list hidden><div id=entry onclick='frame.lastElementChild.textContent = textContent; list.hidden = true; gift.ariaExpanded = false'>Mug</div></div>"""  # noqa: E501
+<div style="position:relative">Pot</div></div><div id=list hidden><div id=entry onclick='frame.lastElementChild.textContent = textContent; list.hidden = true; gift.ariaExpanded = false'>Mug</div></div>"""
 SECTIONS = "<h2>Billing</h2><p><button id=bill>Save</button></p><h2>Shipping</h2><p><button id=ship>Save</button></p>"
 
 
@@ -92,7 +92,7 @@ def little_patience(monkeypatch):
             "abc",
         ),
         (
-            "<script>setTimeout(() => document.body.insertAdjacentHTML('beforeend', '<button id=a>Late</button>'), 520)</script>",  # noqa: E501
+            "<script>setTimeout(() => document.body.insertAdjacentHTML('beforeend', '<button id=a>Late</button>'), 520)</script>",
             "wait 0.3 s; click Late",
             "a",
         ),
@@ -162,14 +162,14 @@ def test_words_outside_a_list_are_not_its_entry(show, steps, page):
 
 def test_searching_and_a_slider_whose_input_is_clipped(show, steps, page):
     show("""<form onsubmit="document.title = q.value; return false"><input id=q placeholder="Search teas"></form>
-    <div style="height:20px"><input id=v type=range aria-label=Volume style="position:absolute;clip:rect(0 0 0 0)"></div>""")  # noqa: E501
+    <div style="height:20px"><input id=v type=range aria-label=Volume style="position:absolute;clip:rect(0 0 0 0)"></div>""")
     steps('search for "green"; set Volume to 70')
     assert (page.title(), page.input_value("#v")) == ("green", "70")
 
 
 def test_ticking_is_idempotent_and_radios_are_chosen(show, steps, page):
     show("""<label><input type=checkbox id=a checked>News</label><input type=checkbox id=b checked> Offers
-    <fieldset><legend>Size</legend><label><input type=radio name=s id=c>Small</label><label><input type=radio name=s>Large</label></fieldset>""")  # noqa: E501
+    <fieldset><legend>Size</legend><label><input type=radio name=s id=c>Small</label><label><input type=radio name=s>Large</label></fieldset>""")
     steps('check News; untick Offers; uncheck Offers; choose "Small" from Size')
     assert [page.is_checked(f"#{name}") for name in "abc"] == [True, False, True]
 
@@ -238,7 +238,7 @@ def test_expanding_is_idempotent(show, steps, page):
 
 def test_a_scripted_slider_is_set_with_its_keys(show, steps, page):
     show(
-        "<div role=slider tabindex=0 aria-label=Heat aria-valuenow=50 class=red onkeydown=\"ariaValueNow -= event.key == 'ArrowLeft' ? 5 : -5\"></div>"  # noqa: E501
+        "<div role=slider tabindex=0 aria-label=Heat aria-valuenow=50 class=red onkeydown=\"ariaValueNow -= event.key == 'ArrowLeft' ? 5 : -5\"></div>"
     )
     steps("set Heat to 35")
     assert page.get_attribute("div", "aria-valuenow") == "35"

@@ -16,12 +16,12 @@ WAYS_OUT = {
     "form": "<form method=post action=OTHER/out><button class=red></button></form>",
     "script": "<button class=red onclick='setTimeout(() => location = \"OTHER/out\")'></button>",
     "refresh": "<a class=red href=/refresh></a>",
-    "preloaded": '<script type=speculationrules>{"prerender": [{"urls": ["OTHER/out"]}]}</script><a class=red href=OTHER/out></a>',  # noqa: E501
+    "preloaded": '<script type=speculationrules>{"prerender": [{"urls": ["OTHER/out"]}]}</script><a class=red href=OTHER/out></a>',
     "pop-up": "<button class=red onclick='window.open(\"OTHER/out\")'></button>",
     "pop-up without an opener": "<a class=red target=_blank rel=noopener href='/?redirect=OTHER/out'></a>",
     "blank pop-up": "<button class=red onclick='window.open().location = \"OTHER/out\"'></button>",
     "frame": "<button class=red onclick='document.body.innerHTML += `<iframe src=OTHER/out></iframe>`'></button>",
-    "frame in a frame": "<button class=red onclick='document.body.innerHTML += `<iframe sandbox src=/framing></iframe>`'></button>",  # noqa: E501
+    "frame in a frame": "<button class=red onclick='document.body.innerHTML += `<iframe sandbox src=/framing></iframe>`'></button>",
 }
 
 
@@ -76,7 +76,7 @@ def test_other_requests_are_covered_only_on_request(playwright, web, covers_all)
     web.pages[
         "/"
     ] = """<button class=red onclick="new Image().src = 'OTHER/image'; fetch('OTHER/fetch'); navigator.sendBeacon('OTHER/beacon');
-    new WebSocket('OTHER/socket'.replace('http', 'ws')); new Worker('/worker.js'); fetch('/?late=.5')"></button>"""  # noqa: E501
+    new WebSocket('OTHER/socket'.replace('http', 'ws')); new Worker('/worker.js'); fetch('/?late=.5')"></button>"""
     web.pages["/worker.js"] = lambda request: (200, {"Content-Type": "text/javascript"}, f"fetch('{web.other}/worker')")
     with BrowserOperator.launch(web.url, playwright=playwright, allow=ALLOW, allow_covers_all=covers_all) as browser:
         GUIAgent(browser, ScriptedModel([click_red])).run("Click.")
@@ -134,7 +134,7 @@ def test_a_malformed_entry_is_refused_at_the_start(playwright, entry):
         BrowserOperator.launch(playwright=playwright, allow=[entry])
 
 
-UPLOAD = "<input type=file hidden id=f onchange='files[0].text().then(report)'><button class=red aria-label=Attach onclick='f.click()'></button>"  # noqa: E501
+UPLOAD = "<input type=file hidden id=f onchange='files[0].text().then(report)'><button class=red aria-label=Attach onclick='f.click()'></button>"
 
 
 @pytest.fixture

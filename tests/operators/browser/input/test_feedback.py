@@ -58,3 +58,15 @@ def test_repeating_to_no_effect_earns_one_warning_and_then_ends_the_run(show, pl
 def test_repeating_with_an_effect_is_not_being_stuck(show, play, html):
     show(html + CLOCK)
     assert play(*[Click(at=at(330, 215))] * 7).result.status == "finished"
+
+
+def test_only_what_is_new_in_a_live_region_is_told_and_lines_stay_apart(show, play):
+    show("""<div id=log role=log><div>Old</div></div><button class=red aria-label=Go
+    onclick="log.insertAdjacentHTML('beforeend', '<div>15</div><div>5 options</div>')"></button>""")
+    assert play(click_red).heard[0].message == 'Clicked button "Go": the page says "15"; the page says "5 options".'
+
+
+def test_the_first_screenshot_waits_for_a_blank_application(show, play, web):
+    show("<script>setTimeout(() => document.body.innerHTML = `<p class=red onclick=report('drawn')>`, 1500)</script>")
+    play(click_red)
+    assert web.heard("drawn")

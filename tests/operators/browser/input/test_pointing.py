@@ -30,7 +30,7 @@ def test_a_small_target_is_hit_at_any_scale(new_context, web, context_options):
 
 def test_a_target_is_hit_under_pinch_zoom(show, play, steps, page):
     show(
-        "<button class=red style='left:900px;top:500px;width:10px;height:10px' aria-label=Dot onclick='document.title += 1'></button>"  # noqa: E501
+        "<button class=red style='left:900px;top:500px;width:10px;height:10px' aria-label=Dot onclick='document.title += 1'></button>"
     )
     page.context.new_cdp_session(page).send("Emulation.setPageScaleFactor", {"pageScaleFactor": 2})
     page.evaluate("document.querySelector('button').scrollIntoView({block: 'center', inline: 'center'})")
@@ -58,7 +58,7 @@ def test_mouse_actions(show, play, web, action, event):
 def test_drag_works_html5_drops_and_sliders(show, play, page):
     show("""<div class=red draggable=true style='-webkit-user-drag:element' ondragstart="event.dataTransfer.setData('text', 'parcel')"></div>
     <div class=blue ondragover='return false' ondrop="document.title = event.dataTransfer.getData('text')"></div>
-    <input type=range value=0 style='position:absolute;left:600px;top:100px;width:200px;margin:0'>""")  # noqa: E501
+    <input type=range value=0 style='position:absolute;left:600px;top:100px;width:200px;margin:0'>""")
     play(lambda seen: Drag(at=where(seen), to=where(seen, BLUE)), Drag(at=at(606, 108), to=at(900, 108)))
     assert (page.title(), page.input_value("input")) == ("parcel", "100")
 
@@ -71,7 +71,7 @@ def test_a_held_key_modifies_a_click(show, play, web):
 
 def test_scrolling_moves_the_pane_under_the_point_by_less_than_its_size(show, play, page):
     show(
-        "<div id=pane style='width:300px;height:200px;overflow:auto'><div style='width:3000px;height:3000px'></div></div><div style='height:3000px'></div>"  # noqa: E501
+        "<div id=pane style='width:300px;height:200px;overflow:auto'><div style='width:3000px;height:3000px'></div></div><div style='height:3000px'></div>"
     )
     play(*(Scroll(at=at(100, 100), direction=way) for way in ("down", "down", "right", "right", "up", "left")))
     assert page.evaluate("[pane.scrollTop, pane.scrollLeft, scrollY]") == [140, 210, 0]
@@ -80,7 +80,7 @@ def test_scrolling_moves_the_pane_under_the_point_by_less_than_its_size(show, pl
 
 
 def test_a_click_in_a_scaled_cross_site_frame_names_what_it_hit(show, play, web):
-    show("<iframe title=Pay src=OTHER/inner style='margin:50px;width:900px;height:500px;transform:scale(.8);border:9px solid'></iframe>",  # noqa: E501
+    show("<iframe title=Pay src=OTHER/inner style='margin:50px;width:900px;height:500px;transform:scale(.8);border:9px solid'></iframe>",
          inner="<button class=red aria-label=Buy onclick='report(\"buy\")'></button>")  # fmt: skip
     assert 'button "Buy" in frame "Pay"' in play(click_red).heard[0].message
     assert web.heard("buy")

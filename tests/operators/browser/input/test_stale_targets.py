@@ -86,7 +86,7 @@ def test_a_mark_is_checked_likewise(show, play, page, change, clicked):
 
 def test_a_button_that_the_same_reply_enabled_is_clicked(show, play, web):
     show(
-        "<input aria-label=Name oninput='b.disabled = false'><button id=b class=red disabled onclick='report(1)'></button>"  # noqa: E501
+        "<input aria-label=Name oninput='b.disabled = false'><button id=b class=red disabled onclick='report(1)'></button>"
     )
     play([Type(at=Target(role="textbox", name="Name"), text="Ada"), Click(at=at(330, 215))])
     assert web.heard("1")
@@ -115,14 +115,14 @@ def test_a_shift_between_aiming_and_clicking_holds_the_click_back(show, play, we
 
     monkeypatch.setattr(execution, "arm", arm_then_shift)
     show("""<input id=a aria-label=Name class=red><button id=b class=blue onmousedown='report(1)' onclick='report(2)'></button>
-    <input autofocus oninput='report(3)'>""")  # noqa: E501
+    <input autofocus oninput='report(3)'>""")
     outcome = play(move).heard[0]
     assert (outcome.ok, outcome.sent, web.reports) == (False, False, [])
 
 
 def test_what_hovering_brings_up_can_be_clicked(show, play, web):
     show(
-        "<div class=red onmouseover='cover.hidden = false'></div><p id=cover hidden style='position:fixed;inset:0' onclick='report(1)'></p>"  # noqa: E501
+        "<div class=red onmouseover='cover.hidden = false'></div><p id=cover hidden style='position:fixed;inset:0' onclick='report(1)'></p>"
     )
     play(click_red)
     assert web.heard("1")

@@ -6,7 +6,7 @@ from support.web import eventually
 from browser_agent import BrowserError, BrowserOperator, GUIAgent, ScriptedModel, SettingsError
 from browser_agent.operators.browser.launch import discovery, starting
 
-BUTTON = "<title>Owner</title><button class=red style='width:12px;height:12px' onclick='report([location.pathname, innerWidth, devicePixelRatio])'></button>"  # noqa: E501
+BUTTON = "<title>Owner</title><button class=red style='width:12px;height:12px' onclick='report([location.pathname, innerWidth, devicePixelRatio])'></button>"
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_a_browser_at_its_own_scale_factor(playwright, browser_type, web, tmp_pa
 def test_the_owners_dialogs_are_left_unanswered(chromium, connect, web):
     web.pages |= {
         "/": BUTTON,
-        "/asks": "<title>Owner</title><script>fetch('/go').then(() => { report('asking'); setTimeout(() => report(confirm('Mine?'))) })</script>",  # noqa: E501
+        "/asks": "<title>Owner</title><script>fetch('/go').then(() => { report('asking'); setTimeout(() => report(confirm('Mine?'))) })</script>",
     }
     web.pages["/go"] = lambda request: (eventually(lambda: "attached" in web.reports) and 200, {}, "")
     chromium.open(f"{web.url}/asks")

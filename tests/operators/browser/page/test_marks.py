@@ -57,7 +57,7 @@ def test_the_overlay_hides_no_text_and_never_touches_the_page(fixture_site, page
     changed = ImageChops.difference(*seen).convert("L").point(lambda value: 255 * (value > 60))
     words = page.evaluate("""[...document.querySelectorAll('label, nav a, button, h1')].map(element => {
         const range = new Range; range.selectNodeContents(element.firstChild);
-        const box = range.getBoundingClientRect(); return [box.left + 1, box.top + 3, box.right - 1, box.bottom - 3] })""")  # noqa: E501
+        const box = range.getBoundingClientRect(); return [box.left + 1, box.top + 3, box.right - 1, box.bottom - 3] })""")
     assert changed.getbbox() and len(words) > 5
     assert [box for box in words if box[2] > box[0] and changed.crop(box).getbbox()] == []
     assert page.evaluate("changes") == 0
@@ -71,3 +71,17 @@ def test_highlight_shows_in_the_record_of_a_model_that_needs_no_screenshot(web, 
         with BrowserOperator(page, highlight=highlight) as browser:
             pictures.append((GUIAgent(browser).run("wait 0 s", record="runs").record / "0001.jpg").read_bytes())
     assert pictures[0] != pictures[1]
+
+
+def test_a_widget_has_one_mark_and_a_mostly_covered_control_has_none(show, play):
+    show("""<label for=q>City</label><div role=combobox style="border:1px solid;width:200px;cursor:pointer">
+    <span>Oslo</span><input id=q style="width:2px;border:0"><svg width=9 height=9></svg></div>
+    <button class=red>Under</button><div class=red style="width:52px"></div>""")
+    assert [(mark.name, mark.value) for mark in play(marks=True).seen[0].marks] == [("City", "Oslo")]
+
+
+def test_an_inner_pane_that_goes_on_says_so(show, play):
+    show(
+        "<main style='position:absolute;inset:0;overflow:auto'><h1>Report</h1><div style='height:3000px'></div></main>"
+    )
+    assert "below" in play().seen[0].extent

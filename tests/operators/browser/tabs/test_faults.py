@@ -95,8 +95,8 @@ def short_silence(monkeypatch):
 
 
 def test_a_script_that_is_slow_but_ends_is_left_to_run(show, steps, web):
-    show("""<button onclick="const end = Date.now() + 9000; while (Date.now() < end); note.append('Ready')">Open</button>  # noqa: E501
-    <p id=note>""")
+    show("""<button onclick="const end = Date.now() + 9000; while (Date.now() < end); note.append('Ready')">
+    Open</button><p id=note>""")
     assert steps('click Open; wait for "Ready"').status == "finished"
 
 

@@ -7,11 +7,11 @@ from browser_agent.operators.browser.tabs import settling, traffic
 SLIDING = "<div class=blue style='position:fixed;left:2000px;%s'></div>"
 OUTCOMES = {
     "fetch": "fetch('/?late=.5').then(done)",
-    "chained requests": "fetch('/a?late=.2').then(r => r.text()).then(() => fetch('/b?late=.2')).then(() => setTimeout(done, 200))",  # noqa: E501
+    "chained requests": "fetch('/a?late=.2').then(r => r.text()).then(() => fetch('/b?late=.2')).then(() => setTimeout(done, 200))",
     "xhr": "const x = new XMLHttpRequest; x.open('GET', '/?late=.4'); x.onload = () => setTimeout(done, 100); x.send()",
     "debounce": "setTimeout(() => fetch('/?late=.2').then(done), 400)",
-    "two sleeps": "(async () => { const nap = () => new Promise(r => setTimeout(r, 150)); await nap(); await nap(); done() })()",  # noqa: E501
-    "message channel": "const c = new MessageChannel; c.port1.onmessage = () => fetch('/?late=.3').then(done); c.port2.postMessage(0)",  # noqa: E501
+    "two sleeps": "(async () => { const nap = () => new Promise(r => setTimeout(r, 150)); await nap(); await nap(); done() })()",
+    "message channel": "const c = new MessageChannel; c.port1.onmessage = () => fetch('/?late=.3').then(done); c.port2.postMessage(0)",
     "window message": "onmessage = () => fetch('/?late=.3').then(done); postMessage(0)",
     "posted task": "scheduler.postTask(() => fetch('/?late=.3').then(done))",
     "navigation": "location = '/next?late=.5'",
@@ -22,9 +22,9 @@ OUTCOMES = {
     "new tab": "window.open('/next?late=.5')",
     "new tab that loads its content": "window.open('/app')",
     "script": "document.head.append(Object.assign(document.createElement('script'), {src: '/done.js?late=.4'}))",
-    "frame": "document.body.insertAdjacentHTML('beforeend', '<iframe width=900 height=600 src=OTHER/app?late=.3></iframe>')",  # noqa: E501
+    "frame": "document.body.insertAdjacentHTML('beforeend', '<iframe width=900 height=600 src=OTHER/app?late=.3></iframe>')",
     "transition": "document.querySelector('#css').style.left = '600px'",
-    "scripted animation": "let x = 1600; (function move() { js.style.left = (x -= 50) + 'px'; if (x > 600) requestAnimationFrame(move) })()",  # noqa: E501
+    "scripted animation": "let x = 1600; (function move() { js.style.left = (x -= 50) + 'px'; if (x > 600) requestAnimationFrame(move) })()",
     "smooth scroll": "far.className = 'blue'; far.scrollIntoView({behavior: 'smooth'})",
 }
 RESTLESS = {
@@ -33,7 +33,7 @@ RESTLESS = {
     "clock by frames": "(function tick() { clock.textContent = Date.now(); requestAnimationFrame(tick) })()",
     "spinner": "clock.animate({rotate: '1turn'}, {duration: 500, iterations: Infinity})",
     "polling": "setInterval(() => fetch('/poll?late=.3&' + Math.random()), 100)",
-    "polling by timeout": "(async function poll() { await (await fetch('/poll?late=.1')).text(); setTimeout(poll, 10) })()",  # noqa: E501
+    "polling by timeout": "(async function poll() { await (await fetch('/poll?late=.1')).text(); setTimeout(poll, 10) })()",
     "stream": "new EventSource('/stream?late=200')",
     "font": "new FontFace('x', 'url(/font?late=200)').load()",
 }
@@ -45,7 +45,7 @@ def test_the_next_screenshot_shows_the_outcome(show, play, web, script):
     show(
         f"""<button class=red></button><script>document.querySelector('button').onclick = () => {{ {script} }}</script>
         <div id=css class=blue style='position:fixed;left:4000px;transition:left .5s ease-in'></div>
-        <div id=js class=blue style='position:fixed;left:2000px'></div><div id=far style='position:absolute;top:4000px'></div>""",  # noqa: E501
+        <div id=js class=blue style='position:fixed;left:2000px'></div><div id=far style='position:absolute;top:4000px'></div>""",
         next="<div class=blue></div>",
         app="<script>fetch('/?late=.3').then(done)</script>",
         forward="<script>location.replace('/next?late=.2')</script>",
@@ -79,7 +79,7 @@ def test_a_page_that_never_arrives_can_be_given_up(show, play, monkeypatch, way_
 
 def test_the_screenshot_after_a_scroll_shows_its_end(show, play):
     show(
-        "<style>html{scroll-behavior:smooth}</style><div class=blue style='top:1150px'></div><div style='height:4000px'></div>"  # noqa: E501
+        "<style>html{scroll-behavior:smooth}</style><div class=blue style='top:1150px'></div><div style='height:4000px'></div>"
     )
     assert box_of(play(Scroll(direction="down")).seen[1], BLUE)
 

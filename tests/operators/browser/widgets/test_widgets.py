@@ -68,7 +68,7 @@ def test_a_list_refuses_what_it_does_not_offer_and_closes_unchanged(show, play, 
 
 def test_a_list_leaves_the_page_as_it_was(show, play, page):
     show(
-        f"<dialog id=d>{SELECT}</dialog><script>d.showModal(); keys = []; onkeydown = onkeyup = e => keys.push(e.key)</script>"  # noqa: E501
+        f"<dialog id=d>{SELECT}</dialog><script>d.showModal(); keys = []; onkeydown = onkeyup = e => keys.push(e.key)</script>"
     )
     before = page.content()
     play(Click(at=centre(page.locator("select"))), click_rows_below_highlight(1))
@@ -142,7 +142,7 @@ def test_a_key_meant_for_the_page_never_answers_a_dialog_that_the_model_has_not_
 @pytest.mark.parametrize("how", ["link", "navigate", "reload"])
 def test_beforeunload(show, play, page, web, how, answer, stays):
     show(
-        "<button class=red onclick='window.mark = 1; onbeforeunload = e => e.preventDefault()'></button><a class=blue href=/next></a>"  # noqa: E501
+        "<button class=red onclick='window.mark = 1; onbeforeunload = e => e.preventDefault()'></button><a class=blue href=/next></a>"
     )
     leave = {"link": click_blue, "navigate": Navigate(url=f"{web.url}/next"), "reload": Reload()}[how]
     model = play(click_red, leave, answer)

@@ -1,0 +1,44 @@
+"""An action is done only once its control shows it. tests/field has the same on real libraries."""
+
+import pytest
+
+from browser_agent import RunFailed
+
+SAVE = "<button onclick=\"report('saved')\">Save</button>"
+REFUSING = {
+    "drops the decimal mark": ("<input aria-label=X oninput=\"value = value.replace('.', '')\">", 'type "12.50" into X', '"1250"'),
+    "cuts the text": ("<input aria-label=X maxlength=4>", 'type "Lisbon" into X', '"Lisb"'),
+    "clamps on leaving": ("<input aria-label=X onblur='value = Math.min(value, 10)'>", 'type "25" into X', '"10"'),
+    "clears late on leaving": ("<input aria-label=X onblur=\"setTimeout(() => value = '', 150)\">", 'type "a" into X', "nothing"),
+    "will not be ticked": ("<input type=checkbox aria-label=X onclick='return false'>", "tick X", "unchecked"),
+    "goes back": ("<select aria-label=X onchange='selectedIndex = 0'><option>A<option>B</select>", "choose B from X", '"A"'),
+    "has coarser steps": ("<input type=range step=10 aria-label=X>", "set X to 64", "60"),
+    "does not move": ("<ul><li draggable=true>A<li draggable=true>B<li draggable=true>C</ul>", "drag C above A", "C"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("html", "task", "said"), REFUSING.values(), ids=REFUSING)
+def test_nothing_is_saved_after_a_control_that_holds_something_else(show, steps, web, html, task, said):
+    show(html + SAVE)
+    with pytest.raises(RunFailed) as failure:
+        steps(f"{task}; click Save")
+    assert said in failure.value.result.reason
+    assert not web.reports
+
+
+def test_a_value_that_is_committed_a_moment_after_leaving_is_what_is_saved(show, steps, web):
+    show("""<input aria-label=Day onblur="setTimeout(() => window.day = value, 60)">
+    <button onclick="report(window.day)">Save</button>""")
+    steps('type "Monday" into Day; click Save')
+    assert web.heard("Monday")
+
+
+def test_a_pop_up_that_returns_the_focus_late_takes_no_keys_from_the_next_field(show, steps, page):
+    show("""<button id=opener>Done</button><p id=sheet style="transition:opacity .3s">Sheet</p><input aria-label=Note>
+    <script>document.querySelector('button').onclick = ({ target }) => {
+      sheet.style.opacity = 0;
+      setTimeout(() => target.focus(), 300);
+    };
+    addEventListener('keydown', () => { for (const end = Date.now() + 10; Date.now() < end;); })</script>""")
+    steps(f'click Done; type "{"word" * 20}" into Note')
+    assert page.get_by_label("Note").input_value() == "word" * 20
