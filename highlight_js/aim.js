@@ -38,6 +38,7 @@ function hitAt(element, x, y) {
     element: describe(element),
     x,
     y,
+    viewport: api.viewport(),
     box: [box.left, box.top, box.right, box.bottom],
     offset: [(x - box.left) / (box.width || 1), (y - box.top) / (box.height || 1)],
     painted: element.matches(PAINTED) || (!isControl(element) && !!element.closest('svg')),

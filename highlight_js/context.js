@@ -14,6 +14,7 @@ const ROW_ROLES = {
 };
 const ANY_LANDMARK = Object.values(LANDMARKS).join();
 const MOST_PIECES = 40;
+const MOST_FIELDS = 10;
 
 // The separate texts under `root`, without its buttons. One more than MOST_PIECES means "too many for a row".
 const piecesOf = cached(root => {
@@ -71,6 +72,7 @@ const rowOf = cached(element => {
   let nearestWithText = null;
   for (const box of lineage(parentOf(surfaceOf(element)))) {
     if (isWholePage(box)) break;
+    if (!box.matches(`${ROWS},${DIALOGS}`) && fieldsIn(box) > MOST_FIELDS && !repeats(box, element, name)) break; // a form
     let pieces = textsIn(box);
     if (box.matches(DIALOGS)) return { box, pieces: pieces.filter(piece => !piece.element.closest('label')) };
     if (box.matches('[role=listbox],[role=menu],[role=menubar],[role=tablist],[role=tree],[role=radiogroup],select')) return null;

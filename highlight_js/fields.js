@@ -161,12 +161,13 @@ function decimalMarkOf(element) {
 api.read = ref => {
   const core = successorOf(ref);
   if (!core || !(isRendered(core) || isRendered(surfaceOf(core)))) return null;
-  api.remember(ref);
+  if (!worked.has(ref)) api.remember(ref);
   const [kind, text] = [kindOf(core), textIn(core) ?? ''];
   const selected = core.matches('input,textarea') ? text.slice(core.selectionStart ?? 0, core.selectionEnd ?? 0) : getSelection().toString();
   return {
     text,
     entries: kind === 'choice' || (/text|editor/.test(kind) && !isRemoteEditor(core) && boxOf(core).height < 60) ? entriesOf(core) : [],
+    value: valueOf(core),
     selected,
     code: codeBoxesOf(core).map(box => box.value).join(''),
     checked: checkedOf(core),
@@ -179,6 +180,10 @@ api.read = ref => {
 };
 
 api.timesShown = text => document.body.innerText.split(text).length - 1;
+
+api.beforeLeaving = (ref, typed, clickedRef) => ({
+  text: api.read(ref)?.text, belongs: !!clickedRef && api.belongsTo(ref, clickedRef), timesShown: api.timesShown(typed),
+});
 
 // Editors handle these events themselves, so the person's own clipboard is never touched.
 function clipboardEvent(type, clipboardData) {

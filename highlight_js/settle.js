@@ -27,13 +27,17 @@ const movementsOf = current => document.getAnimations().filter(animation => {
 
 const SOCKET_ANSWER = 100;
 
+// A transition that is turned back half way is shorter than its style says.
+const durationsOf = ({ effect }) => [effect.getComputedTiming().endTime,
+  ...styleOf(effect.target).transitionDuration.split(',').map(seconds => 1000 * parseFloat(seconds))];
+
 // A step that names its target need not wait for decoration, nor for a timer that only ends a transition.
 function isWorthWaitingFor(work, current) {
   if (work.socketSince) return !current.typing && native.now() - work.socketSince < SOCKET_ANSWER;
   if (work.cosmetic) return false;
   if (current.typing || !(work.delay >= 100)) return true;
   const endsWithIt = animation => !COSMETIC.test(animation.transitionProperty ?? '') && !!animation.effect.target.textContent.trim()
-    && Math.abs(work.delay - animation.effect.getComputedTiming().endTime - 25) <= 50;
+    && durationsOf(animation).some(duration => Math.abs(work.delay - duration - 25) <= 50);
   work.cosmetic = movementsOf(current).some(endsWithIt);
   return !work.cosmetic;
 }
@@ -51,13 +55,17 @@ const isLeaving = element => animationsAround(element).some(({ effect }) => {
 const TRAVEL = /^(transform|translate|scale|left|top|right|bottom|margin)/;
 const isTravelling = element => animationsAround(element).some(({ effect }) => Object.keys(effect.getKeyframes()[0] ?? {}).some(name => TRAVEL.test(name)));
 
+const RESHAPING = /height|width|margin|padding|flex|grid|gap|font/i;
+const mayMove = element => animation => isBrief(animation) && (holds(animation.effect.target, element)
+  || (!animation.effect.pseudoElement && !isFloating(animation.effect.target) && RESHAPING.test(Object.keys(animation.effect.getKeyframes()[0] ?? {}))));
+
 // Returns once the element neither moves nor fades out. On a quiet page that is at once.
 let stood = null;
 async function whenStill(element, always = false) {
   const deadline = native.now() + LONGEST_ANIMATION;
   const place = () => stringify(boxOf(element));
   const known = stood?.element === element && stood.place === place() && native.now() - stood.at < 50;
-  if (!always && (known || (native.now() - changedAt > 50 && !document.getAnimations().some(isBrief)))) return;
+  if (!always && (known || (native.now() - changedAt > 20 && !document.getAnimations().some(mayMove(element))))) return;
   for (let before = null; element.isConnected && native.now() < deadline && (before !== place() || isLeaving(element) || isTravelling(element));) {
     before = place();
     await nextFrame();
@@ -66,11 +74,11 @@ async function whenStill(element, always = false) {
 }
 
 // Gives a field's handlers time to commit its value: their timers, their requests and a few frames.
-api.commit = async () => {
+api.commit = async (mostFrames = 4) => {
   const [current, deadline] = [action ?? lastAction, native.now() + LONGEST_TIMER];
   for (let frames = 0, asked = 0; current && native.now() < deadline; frames++) {
     await afterMessages();
-    if (!hasWork(current) && (asked === current.framesAsked || frames >= 4)) break;
+    if (!hasWork(current) && (asked === current.framesAsked || frames >= mostFrames)) break;
     asked = current.framesAsked;
     await nextFrame();
   }

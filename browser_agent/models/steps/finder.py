@@ -78,9 +78,9 @@ class Finder:
         return {element.ref for name in names for element in await self._reader.find(name)}
 
     async def _steady_match(self, choices: Sequence[Wanted]) -> Match | None:
-        """A name is the same on a page in motion. A count, a place or a pair of twins may not be."""
+        """A name is the same on a page in motion. A count or a pair of twins may not be."""
         match = await self._match(choices)
-        if match and self._explorer and (match.number or match.reading.where or len(match.elements) > 1):
+        if match and self._explorer and (match.number or len(match.elements) > 1):
             return await self._match(choices) if await self._explorer.come_to_rest() else match
         return match
 

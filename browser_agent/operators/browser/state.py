@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import time
 from collections import deque
 from dataclasses import dataclass, field
 
 from browser_agent.core.capabilities import Scope
 from browser_agent.core.results import Dialog
+from browser_agent.core.targets import Place, Target
 
 from .allow_list import AllowList
 from .controls.control import Control
 from .controls.leaving import Leaving
 from .input.keyboard import Keyboard
-from .page.elements import Elements
+from .page.elements import Elements, Spot
 from .page.frames import Surface
 from .page.screenshots import Look
 from .tabs.downloads import Downloads
@@ -20,6 +22,7 @@ from .tabs.tab import Tab
 from .tabs.tabs import Tabs
 from .widgets.stand_ins import DialogBox, Widget
 
+_FRESH_SECONDS = 0.025
 _LEAVING = "Leave this page? Changes that you made may not be saved."
 
 
@@ -43,6 +46,17 @@ class BrowserState:
     leaving: Leaving | None = None
     filled: deque[Control] = field(default_factory=lambda: deque(maxlen=4))
     """The last fields that were typed into."""
+    resolved: tuple[Spot, float] | None = None
+    """Where the target that was resolved last can be hit, and when that was."""
+
+    def take_resolved(self, target: Place | None) -> Spot | None:
+        """Spares a second look at a target that was resolved a moment ago. The click itself is still guarded."""
+        resolved, self.resolved = self.resolved, None
+        if resolved is None or not isinstance(target, Target) or target.offset:
+            return None
+        spot, when = resolved
+        fresh = time.monotonic() - when < _FRESH_SECONDS
+        return spot if fresh and spot.element and spot.element.ref == target.ref else None
 
     def surfaces(self) -> tuple[Surface, ...]:
         return self.look.surfaces if self.look else ()

@@ -103,7 +103,7 @@ class Choosing:
 
     async def _pop_up(self, seconds: float) -> dict[str, Any] | None:
         deadline = time.monotonic() + seconds
-        await self.control.commit()
+        await self.control.surface.ask("commit", 1)
         while not (pop_up := await self.control.ask("popUp")) and time.monotonic() < deadline:
             await self.control.surface.ask("nextFrame")
         return dict(pop_up) if pop_up else None
@@ -152,9 +152,10 @@ class Choosing:
 
     async def _close(self) -> None:
         """Also takes the focus away after a search, whose text would otherwise pass for the value."""
-        if self.searched or await self.control.ask("isOpen"):
-            await self.control.surface.ask("blur")
-            await self.control.commit()
+        if not (self.searched or await self.control.ask("isOpen")):
+            return
+        await self.control.surface.ask("blur")
+        await self.control.commit()
         if await self.control.ask("isOpen"):
             await self.control.ask("focusPopUp")
             await self.inputs.press("Escape")

@@ -20,6 +20,8 @@ class Reading:
     """What was typed or slid into it."""
     entries: list[str] = field(default_factory=list)
     """What it shows as chosen."""
+    value: str | None = None
+    """Both of those as one text. None for a password or a tick."""
     selected: str = ""
     code: str = ""
     """The characters of a row of boxes that starts with it."""

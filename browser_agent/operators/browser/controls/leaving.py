@@ -22,10 +22,9 @@ class Leaving:
         """Not if someone has changed the field since, or if the click on that element is part of filling it in."""
         control, last = self.claim.control, self.claim.last
         with contextlib.suppress(*TROUBLE):
-            now = await control.read()
-            if now and last and now.text == last.text and not (clicked and await control.ask("belongsTo", clicked)):
-                self.times_shown = await control.surface.ask("timesShown", self.claim.typed)
-                return True
+            now = await control.ask("beforeLeaving", self.claim.typed, clicked)
+            self.times_shown = now["timesShown"]
+            return bool(last and now.get("text") == last.text and not now["belongs"])
         return False
 
     async def leave(self) -> None:

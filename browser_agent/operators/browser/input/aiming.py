@@ -50,7 +50,8 @@ class AimedAction:
 
 async def aim(state: BrowserState, action: Operation) -> AimedAction:
     tab = await state.tabs.ready()
-    geometry = await _geometry(state, tab, action)
+    resolved = state.take_resolved(place_of(action))
+    geometry = await _geometry(state, tab, action, resolved)
     result = AimedAction(tab, action, _interpret(state, tab, action, geometry), geometry)
     real = result.response.action
     if real is None or isinstance(real, Browsing | AnswerDialog | Wait):
@@ -61,7 +62,9 @@ async def aim(state: BrowserState, action: Operation) -> AimedAction:
         raise ActionFailed("the next page has not arrived yet. Wait for it, or press Escape to stop loading it")
     if at := place_of(real):
         harmless = isinstance(real, Scroll | Hover)
-        result = replace(result, spot=await _spot(state, tab, at, geometry, check=not harmless))
+        usable = resolved and resolved.element and not resolved.element.disabled and real is action and not harmless
+        spot = resolved if usable else await _spot(state, tab, at, geometry, check=not harmless)
+        result = replace(result, spot=spot)
     elif isinstance(real, Type | Hotkey | KeyDown):
         result = replace(result, focus=await state.elements.focus(tab))
         if result.focus and state.look and not state.acted_since_look and _types_blind(state, result):
@@ -90,7 +93,7 @@ def _types_blind(state: BrowserState, aimed: AimedAction) -> bool:
     return aimed.focus.stale or state.look.tab is not aimed.tab or state.look.document != aimed.tab.documents
 
 
-async def _geometry(state: BrowserState, tab: Tab, action: Operation) -> Geometry:
+async def _geometry(state: BrowserState, tab: Tab, action: Operation, resolved: Spot | None) -> Geometry:
     places = [place_of(action), place_of(action, "to")]
     if any(isinstance(place, Point) for place in places):
         if state.look is None or state.look.tab is not tab:
@@ -100,7 +103,7 @@ async def _geometry(state: BrowserState, tab: Tab, action: Operation) -> Geometr
         return state.look.geometry
     if tab.dialog or tab.traffic.loading or not (any(places) or isinstance(action, Scroll | Hotkey | Type)):
         return Geometry(1280, 720)
-    left, top, width, height = await Surface.of(tab).ask("viewport")
+    left, top, width, height = (resolved and resolved.viewport) or await Surface.of(tab).ask("viewport")
     return Geometry(width, height, left, top)
 
 

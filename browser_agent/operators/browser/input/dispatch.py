@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -177,11 +178,12 @@ class Dispatch:
             if element and _is_read_only(element):
                 await spot.surface.ask("beforeOpening", element.ref)
             await self.mouse.click(spot)
-            if await spot.surface.ask("missed"):
-                raise TargetError(MOVED)
+        focus: Focus
+        missed, focus = await asyncio.gather(spot.surface.ask("missed"), self.inputs.focus())
+        if missed:
+            raise TargetError(MOVED)
         if element and _is_read_only(element):
             return Focus(spot.surface, element)
-        focus = await self.inputs.focus()
         if not (focus.element and _takes_text(focus.element)):  # some pages swap a field in a moment after the click
             await spot.surface.ask("settle", 1000, 1, True)
             focus = await self.inputs.focus()

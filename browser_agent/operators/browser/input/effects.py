@@ -13,6 +13,7 @@ from browser_agent.core.results import Effect
 from browser_agent.core.targets import Element
 from browser_agent.core.text import MOMENT
 from browser_agent.operators.browser.calls import TROUBLE
+from browser_agent.operators.browser.controls.control import Reading
 from browser_agent.operators.browser.state import BrowserState, dialog_of
 from browser_agent.operators.browser.tabs.settling import Activity
 from browser_agent.operators.browser.tabs.tab import Tab
@@ -37,6 +38,8 @@ class Baseline:
     held: dict[str, Any] = field(default_factory=dict)
     activity: Activity = field(default_factory=Activity)
     only_pixels_tell: bool = False
+    just_read: Reading | None = None
+    """Spares the first look at the control."""
 
     @classmethod
     async def take(cls, state: BrowserState, aimed: AimedAction, previous: Baseline | None) -> Baseline:
@@ -97,6 +100,9 @@ class Baseline:
         element, tab, thorough = self.element, self.tab, state.scope.recorded_task is not None
         if element is None or tab.dialog or tab.traffic.loading or tab.documents != self.documents or tab.gone:
             return {}
+        read, self.just_read = self.just_read, None
+        if read:
+            return {"value": read.value, "checked": read.checked}
         has_state = thorough or element.value is not None or element.checked is not None
         return await state.elements.state(element, thorough=thorough) if has_state else {}
 

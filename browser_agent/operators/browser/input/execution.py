@@ -36,6 +36,8 @@ async def carry_out(state: BrowserState, aimed: AimedAction, action: actions.Ope
     sent = time.monotonic()
     activity = await _settle(dispatch, action, since=started)
     evidence = await examine(dispatch, action, baseline, activity)
+    if dispatch.claim and dispatch.claim.last:
+        baseline.just_read = dispatch.claim.last
     effect = await _observe_effect(dispatch, action, activity, baseline)
     if evidence.value is not None:
         effect = effect.model_copy(update={"value": evidence.value})

@@ -27,6 +27,8 @@ class Spot:
     painted: bool = False
     """Drawn as pixels, so that the DOM does not say what is there."""
     stale: bool = False
+    viewport: Box | None = None
+    """The top document's visual viewport as left, top, width and height, if the spot is in that document."""
 
 
 @dataclass(frozen=True)
@@ -123,4 +125,5 @@ class Elements:
         across, down = answer["offset"]
         element = self.adopt(surface, answer["element"])
         box = surface.outward_box(answer["box"])
-        return Spot(surface, x, y, element, box, (across, down), answer["painted"], stale or answer.get("stale", False))
+        stale, viewport = stale or answer.get("stale", False), None if surface.parent else answer["viewport"]
+        return Spot(surface, x, y, element, box, (across, down), answer["painted"], stale, viewport)

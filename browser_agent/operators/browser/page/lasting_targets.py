@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import contextlib
 import io
+import time
 
 from PIL import Image, ImageChops
 
@@ -34,6 +35,7 @@ async def resolve(state: BrowserState, tab: Tab, target: Target) -> Element:
     if target.pixels and not _look_alike(target.pixels, await _thumbnail(state, spot)):
         raise TargetError(f"{target} looks different at that place")
     assert spot.element
+    state.resolved = None if target.offset else (spot, time.monotonic())
     return spot.element
 
 
