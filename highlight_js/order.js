@@ -26,4 +26,10 @@ api.liesJust = (ref, otherRef, before) => {
   return shown.indexOf(neighbour) - shown.indexOf(item) === (before ? 1 : -1);
 };
 
-api.whenStill = ref => whenStill(byRef(ref) ?? document.body, true);
+api.whenListIsStill = async (ref, otherRef) => {
+  const [one, other] = [successorOf(ref), successorOf(otherRef)];
+  const list = one && other ? commonAncestor(one, other) : document.body;
+  await whenStill(one ?? list, true);
+  const slides = list.getAnimations({ subtree: true }).filter(animation => animation.playState === 'running' && isBrief(animation));
+  await Promise.allSettled(slides.map(animation => animation.finished));
+};

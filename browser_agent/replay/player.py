@@ -78,7 +78,7 @@ class Replaying(Program):
         if isinstance(step.action, actions.Wait):
             await self._await_texts(step, name)
             return
-        deadline = time.monotonic() + TARGET_SECONDS
+        deadline, scrolled = time.monotonic() + TARGET_SECONDS, False
         while True:
             try:
                 action = await self._aimed(step)
@@ -89,7 +89,9 @@ class Replaying(Program):
                 if banner := await self._late_banner():
                     yield Decision(actions=(banner,), thought="A banner has come up late.")
                 elif time.monotonic() < deadline:
-                    await self._reader.wait_for_change(0.2)
+                    if not await self._reader.wait_for_change(0.2) and not scrolled:
+                        scrolled = True
+                        await self._scroll_to(step)
                 else:
                     raise
                 continue
@@ -121,6 +123,15 @@ class Replaying(Program):
         if url := getattr(step.action, "url", None):
             update["url"] = self._values.with_sites(url)
         return step.action.model_copy(update=update)
+
+    async def _scroll_to(self, step: RecordedStep) -> None:
+        """For a target in a part of a virtual list that is not drawn."""
+        if self._brief.explorer:
+            async with contextlib.aclosing(self._brief.explorer.scroll_through()) as pages:
+                async for _ in pages:
+                    with contextlib.suppress(TargetError):
+                        await self._aimed(step)
+                        return
 
     async def _find(self, recorded: Target) -> tuple[Target, Element]:
         target = self._values.fill_target(recorded)

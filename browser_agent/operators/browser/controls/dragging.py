@@ -62,8 +62,12 @@ async def _hold_beside(inputs: Inputs, start: Spot, end: Spot, *, before: bool) 
     for _ in range(_CORRECTIONS if box else 0):
         point = list(end.surface.inward(end.x, end.y))
         point[axis] = box[axis] + share * (box[axis + 2] - box[axis])
-        await _move_to(inputs, inputs.mouse.geometry.mouse(*end.surface.outward(*point)))
-        await end.surface.ask("whenStill", end.element.ref)
+        x, y = inputs.mouse.geometry.mouse(*end.surface.outward(*point))
+        await _move_to(inputs, (x, y))
+        await end.surface.ask("whenListIsStill", end.element.ref, start.element.ref)
+        if await end.surface.ask("itemBox", end.element.ref, start.element.ref) == box:
+            await _move_to(inputs, (x + 1, y + 1))  # a list ignores the pointer while its items slide
+            await end.surface.ask("whenListIsStill", end.element.ref, start.element.ref)
         was, box = box, await end.surface.ask("itemBox", end.element.ref, start.element.ref)
         if box is None or (box[axis] > was[axis] - 2 if before else box[axis] < was[axis] + 2):
             return
