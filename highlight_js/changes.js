@@ -44,6 +44,7 @@ function isTick(record, element) {
 }
 
 const touched = new Set(); // for the next look at a large page
+const statesItsTick = new WeakSet();
 let preloadingForbidden = false;
 api.forbidPreloading = () => { preloadingForbidden = true; };
 
@@ -59,6 +60,7 @@ function noteMutations(records) {
   for (const record of records.slice(-100)) {
     const element = record.target instanceof Element ? record.target : record.target.parentElement;
     if (record.type === 'attributes' && record.oldValue === element.getAttribute(record.attributeName)) continue;
+    if (record.attributeName === 'aria-checked' && record.oldValue && element.ariaChecked) statesItsTick.add(element);
     for (const node of record.type === 'attributes' ? [element] : record.addedNodes) {
       if (touched.size < 200 && node instanceof Element) touched.add(node);
     }

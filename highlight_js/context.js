@@ -7,7 +7,7 @@ const BUTTONS = 'button,[role=button],select,textarea';
 const LANDMARKS = {
   dialog: DIALOGS, row: 'tr,[role=row]', navigation: 'nav,[role=navigation]', header: 'header,[role=banner]',
   footer: 'footer,[role=contentinfo]', sidebar: 'aside,[role=complementary]', menu: '[role=menu]', form: 'form',
-  table: 'table,[role=grid],[role=table]', main: 'main,[role=main]', list: 'ul,ol,[role=list]',
+  table: 'table,[role=grid],[role=table]', main: 'main,[role=main]', list: 'ul,ol,[role=list]', search: 'search,[role=search]',
 };
 const ROW_ROLES = {
   row: LANDMARKS.row, listitem: 'li:not([role]),[role=listitem]', article: 'article', dialog: 'dialog,[role=dialog]',

@@ -29,6 +29,8 @@ function coreOf(widget) {
     const inputs = [...climb(widget.parentElement, 2)].map(at => at.querySelectorAll('input[role=combobox]')).find(found => found.length);
     if (inputs?.length === 1) return inputs[0];
   }
+  const keys = widget.localName === 'a' && widget.tabIndex < 0 && widget.parentElement?.querySelector(':scope > input[aria-haspopup]');
+  if (keys && isOutOfSight(keys)) return keys; // the face of a list
   // The box of a list's chosen entries may call itself a text box, or a list.
   const shows = /^(textbox|listbox|option)$/.test(widget.role) && !isEditable(widget);
   const list = shows && widget.parentElement?.closest('[role=combobox]');
@@ -81,8 +83,9 @@ function frameOf(core) {
   const boxes = [...climb(core, 7, at => boxOf(at).height <= tallest && isAlone(core, at))];
   const wide = box => boxOf(box).width > 20 && !(box === core && isUnseen(core));
   const drawn = boxes.find(box => wide(box) && (box === core ? hasEdge(box) : isDrawn(box))) ?? listAround(core);
-  // A code's boxes may be pictures, with a speck of a field beside them.
-  return drawn ?? (core.autocomplete === 'one-time-code' ? boxes.find(wide) : null) ?? core;
+  // A list, or the boxes of a code, may be drawn beside a speck of a field that takes the keys.
+  const isSpeck = core.autocomplete === 'one-time-code' || (kindOf(core) === 'choice' && isOutOfSight(core));
+  return drawn ?? (isSpeck ? boxes.find(wide) : null) ?? core;
 }
 
 // A code editor takes its keys in a speck of a field, and draws the text itself.
@@ -101,6 +104,9 @@ const isDrawnList = cached(element => roleOf(element) === 'generic' && element.g
   && boxOf(element).height < 90 && boxOf(element).width > 50 && !coresIn(element).length && !element.querySelector('button,a[href]')
   && (backingOf(element)?.localName === 'select' || (!!labelBeside(element) && isDrawn(element))));
 
+// A button with a label of its own shows a value, which is chosen in its pop-up.
+const isPickerButton = core => core.localName === 'button' && core.ariaHasPopup === 'dialog' && labelsOf(core).length > 0;
+
 // How the control is set and read, or '' for one that holds nothing.
 const kindOf = cached(core => {
   const role = roleOf(core);
@@ -109,7 +115,8 @@ const kindOf = cached(core => {
   if (isSectioned(core) || core.matches('input:is([type=date],[type=time],[type=datetime-local],[type=month],[type=week])')) return 'date';
   if (core.list) return 'text';
   if (role === 'combobox' || role === 'listbox' || core.ariaHasPopup === 'listbox' || isDrawnList(core)) return 'choice';
-  if (!isEditable(core)) return role === 'button' && !core.matches(FIELDS) && core.ariaHasPopup && backingOf(core)?.localName === 'select' ? 'choice' : '';
+  if (role === 'button' && core.ariaHasPopup && backingOf(core)?.localName === 'select') return 'choice';
+  if (!isEditable(core)) return isPickerButton(core) ? 'date' : '';
   if (core.localName === 'input') return listAround(core) || /list|both/.test(core.ariaAutoComplete) ? 'choice' : 'text';
   return core.localName === 'textarea' && !isRemoteEditor(core) ? 'text' : 'editor';
 });
@@ -224,6 +231,7 @@ function textIn(core) {
     return runs.sort((one, other) => one.box.top - other.box.top || one.box.left - other.box.left).map(run => run.text).join('\n');
   }
   if (core.isContentEditable) return editedText(core);
+  if (isPickerButton(core)) return textOf(core, isIcon);
   if (core.matches('input,textarea')) return isEditable(core) || core.type === 'range' ? core.value : null;
   return roleOf(core) === 'slider' ? core.ariaValueNow : null;
 }

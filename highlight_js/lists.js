@@ -36,8 +36,9 @@ function popUpOf(core) {
 }
 
 // Says whether the list is open. If not, what is on the page now is none of its pop-up.
-api.beforeOpening = ref => {
+api.beforeOpening = async ref => {
   const core = byRef(ref);
+  if (linkedListOf(core)) await whenStill(linkedListOf(core)); // one that is still closing would undo the opening
   const stated = (listAround(core) ?? core).ariaExpanded ?? core.ariaExpanded;
   const open = roleOf(core) === 'listbox' || (stated ? stated === 'true' : !!linkedListOf(core));
   thereBefore = new WeakSet(open ? [] : possiblePopUps(core));

@@ -20,12 +20,14 @@ function spokenLabelOf(element) {
     || squeeze(labelsOf(element).map(label => label.ariaLabel || readLabel(label)).join(' '));
 }
 
+const isPartOf = (core, element) => holds(listAround(core) ?? core, element) || (!!element.closest('a') && coreOf(element.closest('a')) === core);
+
 // Every label that markup ties to the element, best first, without the control's own value.
 const tiedLabelsOf = cached(element => {
   const isList = kindOf(element) === 'choice' || kindOf(element) === 'date';
   const frame = isList || kindOf(element) === 'editor' ? surfaceOf(element) : element;
   const withoutValue = label => readLabel(label, part => part === frame) || readLabel(label);
-  const tied = referredTo(element, 'aria-labelledby').filter(label => !(isList && holds(listAround(element) ?? element, label)));
+  const tied = referredTo(element, 'aria-labelledby').filter(label => !(isList && isPartOf(element, label)));
   return [
     tied.map(label => label.ariaLabel || readLabel(label) || label.textContent).filter((text, at, all) => all.indexOf(text) === at).join(' '),
     element.getAttribute('aria-label'),

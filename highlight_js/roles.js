@@ -48,7 +48,8 @@ function isControl(element) {
 }
 
 function checkedOf(element) {
-  if (element.type === 'checkbox' || element.type === 'radio') return element.checked;
+  // A script that keeps aria-checked up to date may let the native state drift.
+  if ((element.type === 'checkbox' || element.type === 'radio') && !statesItsTick.has(element)) return element.checked;
   const state = element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed')
     // In a list of one choice, aria-selected often marks only the highlighted entry.
     ?? (element.matches('[aria-multiselectable=true] [role=option]') ? element.getAttribute('aria-selected') : null);

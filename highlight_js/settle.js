@@ -44,7 +44,10 @@ function isWorthWaitingFor(work, current) {
 
 const hasWork = current => [...current.pending].some(work => isWorthWaitingFor(work, current));
 
-const animationsAround = element => document.getAnimations()
+// A shadow root keeps its animations to itself.
+const animationsNear = element => [...new Set([...lineage(element)].map(at => at.getRootNode()))].flatMap(root => root.getAnimations?.() ?? []);
+
+const animationsAround = element => animationsNear(element)
   .filter(animation => animation.playState === 'running' && isBrief(animation) && !animation.effect.pseudoElement && holds(animation.effect.target, element));
 
 const isLeaving = element => animationsAround(element).some(({ effect }) => {
@@ -65,7 +68,7 @@ async function whenStill(element, always = false) {
   const deadline = native.now() + LONGEST_ANIMATION;
   const place = () => stringify(boxOf(element));
   const known = stood?.element === element && stood.place === place() && native.now() - stood.at < 50;
-  if (!always && (known || (native.now() - changedAt > 20 && !document.getAnimations().some(mayMove(element))))) return;
+  if (!always && (known || (native.now() - changedAt > 20 && !animationsNear(element).some(mayMove(element))))) return;
   for (let before = null; element.isConnected && native.now() < deadline && (before !== place() || isLeaving(element) || isTravelling(element));) {
     before = place();
     await nextFrame();

@@ -91,6 +91,8 @@ class Type(BaseAction):
     replace: bool = False
     paste: bool = Field(default=False, exclude=True)
     """Insert all but the last character at once. For a field that is known to need no key events."""
+    is_last: bool = Field(default=False, exclude=True)
+    """No action follows that would take the focus away, so do that for a moment, to see the value that stays."""
     origins: tuple[str, ...] | None = Field(default=None, exclude=True)
     """Set by the gate for a secret: the only origins whose fields may receive it."""
 

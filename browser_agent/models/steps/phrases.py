@@ -24,7 +24,7 @@ def _is_field(element: Element) -> bool:
 
 def _is_search(element: Element) -> bool:
     says_so = any(mentions(name, "search") for name in (element.name, *element.aliases))
-    return element.role == "searchbox" or (element.editable and says_so)
+    return element.role == "searchbox" or (element.editable and (says_so or "search" in element.landmarks))
 
 
 def _is_entry(element: Element) -> bool:
@@ -63,7 +63,7 @@ _KIND_TESTS: dict[str, Test] = {
 _KINDS = "|".join(_KIND_TESTS)
 ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 _ORDINAL = rf"{'|'.join(ORDINALS)}|last|[1-9]\d*(?:st|nd|rd|th)"
-_BOXES = "row|line|card|item|entry|section|form|panel|group|fieldset|dialog|modal|pop-?up|frame|iframe|list|table|area|box|column|filter|menu|drop-?down"
+_BOXES = "row|line|card|tag|chip|item|entry|section|form|panel|group|fieldset|dialog|modal|pop-?up|frame|iframe|list|table|area|box|column|filter|menu|drop-?down"
 _LANDMARKS = {
     "dialog": "dialog|modal|pop-?up", "navigation": "nav|navigation|nav ?bar|navigation bar", "header": "header|top bar",
     "footer": "footer", "sidebar": "side ?bar", "menu": "menu", "form": "form", "table": "table", "main": "main content",

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 from browser_agent.core.actions import Type
-from browser_agent.core.field_formats import as_hinted
+from browser_agent.core.field_formats import as_hinted, dates_in
 from browser_agent.core.names import reads_as
 from browser_agent.core.playwright_terms import PRIMARY
 from browser_agent.core.text import quote
@@ -47,6 +47,16 @@ async def enter_text(inputs: Inputs, control: Control, text: str, action: Type, 
             return ""
         return "it does not hold what was typed" if private else f"it holds {held}, not {quote(text, 200)}"
 
+    async def paste_if_garbled() -> None:
+        """A date picker may rewrite its field after each key. It accepts the whole date at once."""
+        held = await control.read()
+        if held and held.focused and fault(held):
+            await inputs.press(PRIMARY, "KeyA")
+            await inputs.state.keyboard.type(inputs.tab, text, focus, at_once=True, origins=action.origins)
+            await control.commit()
+
+    if action.replace and not is_editor and dates_in(text):
+        return Claim(control, fault, finish=paste_if_garbled, typed=text)
     if is_editor and whole:
         return Claim(
             control, fault, read=lambda: _read_editor(inputs, control, text), typed="" if before.remote else text

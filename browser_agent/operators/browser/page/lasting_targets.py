@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import contextlib
 import io
+import itertools
 import time
 
 from PIL import Image, ImageChops
@@ -48,10 +49,10 @@ async def _reach_past_a_field(state: BrowserState, tab: Tab, target: Target) -> 
     if state.leaving and not await state.leaving.claim.control.ask("belongsTo", target.ref):
         await state.leave_field()
         await settle(state.tabs)
-    for field in state.filled:
+    for field, key in itertools.product(state.filled, ("Escape", "Tab")):
         if field.surface.tab is tab and await attempt(field.ask("popUpCovers", target.ref)):
             await field.ask("focusOn")
-            await state.keyboard.press(tab, ["Escape"])
+            await state.keyboard.press(tab, [key])
             await settle(state.tabs)
     return await state.elements.reach(tab, target)
 

@@ -42,3 +42,22 @@ def test_a_pop_up_that_returns_the_focus_late_takes_no_keys_from_the_next_field(
     addEventListener('keydown', () => { for (const end = Date.now() + 10; Date.now() < end;); })</script>""")
     steps(f'click Done; type "{"word" * 20}" into Note')
     assert page.get_by_label("Note").input_value() == "word" * 20
+
+
+def test_the_last_step_of_a_run_is_checked_after_leaving_too(show, steps):
+    show("<input type=number aria-label=X onblur='value = Math.min(value, 10)'>")
+    with pytest.raises(RunFailed, match='holds "10"'):
+        steps("set X to 50")
+
+
+def test_a_switch_is_read_by_the_state_that_its_script_keeps(show, steps, web):
+    show("""<input type=checkbox role=switch aria-label=Mail aria-checked=false
+    onchange="ariaChecked = ariaChecked == 'false'; checked = false; report(ariaChecked)">""")
+    steps("turn on Mail; turn off Mail")
+    assert web.heard("true", "false")
+
+
+def test_a_date_that_a_picker_garbles_key_by_key_goes_in_at_once(show, steps, page):
+    show("""<input aria-label=Day onkeyup="if (value == '2') value = '0002-01-01'">""")
+    steps("set Day to 2020-05-06")
+    assert page.input_value("input") == "2020-05-06"
