@@ -81,10 +81,10 @@ function isDrawn(element) {
 function frameOf(core) {
   const tallest = Math.max(TALLEST_FRAME, boxOf(core).height + 60);
   const boxes = [...climb(core, 7, at => boxOf(at).height <= tallest && isAlone(core, at))];
-  const wide = box => boxOf(box).width > 20 && !(box === core && isUnseen(core));
+  const wide = box => boxOf(box).width > 20 && !(box === core && isUnseen(core)) && ![...climb(box, 2)].some(isOutOfSight);
   const drawn = boxes.find(box => wide(box) && (box === core ? hasEdge(box) : isDrawn(box))) ?? listAround(core);
   // A list, or the boxes of a code, may be drawn beside a speck of a field that takes the keys.
-  const isSpeck = core.autocomplete === 'one-time-code' || (kindOf(core) === 'choice' && isOutOfSight(core));
+  const isSpeck = core.autocomplete === 'one-time-code' || (kindOf(core) === 'choice' && [...climb(core, 2)].some(isOutOfSight));
   return drawn ?? (isSpeck ? boxes.find(wide) : null) ?? core;
 }
 
@@ -107,13 +107,15 @@ const isDrawnList = cached(element => roleOf(element) === 'generic' && element.g
 // A button with a label of its own shows a value, which is chosen in its pop-up.
 const isPickerButton = core => core.localName === 'button' && core.ariaHasPopup === 'dialog' && labelsOf(core).length > 0;
 
+const opensCalendar = core => core.localName === 'input' && core.ariaHasPopup === 'dialog';
+
 // How the control is set and read, or '' for one that holds nothing.
 const kindOf = cached(core => {
   const role = roleOf(core);
   if (checkedOf(core) !== null && role !== 'option') return 'tick';
   if (role === 'slider') return 'range';
   if (isSectioned(core) || core.matches('input:is([type=date],[type=time],[type=datetime-local],[type=month],[type=week])')) return 'date';
-  if (core.list) return 'text';
+  if (core.list || opensCalendar(core)) return 'text';
   if (role === 'combobox' || role === 'listbox' || core.ariaHasPopup === 'listbox' || isDrawnList(core)) return 'choice';
   if (role === 'button' && core.ariaHasPopup && backingOf(core)?.localName === 'select') return 'choice';
   if (!isEditable(core)) return isPickerButton(core) ? 'date' : '';
@@ -184,7 +186,8 @@ function entriesOf(core) {
   const frame = surfaceOf(core);
   const hints = referredTo(core, 'aria-describedby');
   const label = fold(labelOf(core));
-  const skip = element => element.matches('label,legend,button,[role=listbox],[role=menu],[data-placeholder]:not([data-placeholder=false])')
+  const isPopUp = element => element.matches('[role=listbox],[role=menu]') && hangsOutOf(frame, element);
+  const skip = element => (element.matches('label,legend,button:not([role=option]),[data-placeholder]:not([data-placeholder=false])') || isPopUp(element))
     && element !== core || (element === core && core.isContentEditable) || (hints.includes(element) && !core.contains(element));
   return runsOf(frame, element => skip(element) && !(element.matches('label') && holds(element, core)))
     .filter(run => covers(boxOf(frame), ...middleOf(textBox(run.first))) && alphaOf(styleOf(parentOf(run.first)).color) > 0.4)

@@ -58,6 +58,7 @@ function looksOf(element) {
     tab: () => (plain || element.ariaSelected || element.ariaCurrent) && [...climb(element, 2)].some(inStrip),
     icon: () => box.width < 80 && !runsOf(element, undefined, 1).some(run => /[\p{L}\p{N}]{2}/u.test(run.text)),
     menu: () => !!element.ariaHasPopup || expandedOf(element) !== null,
+    calendar: () => opensCalendar(element) && !/yy/i.test(element.placeholder), // and does not say how to type a date
     dressed: () => element.type === 'range' && (surfaceOf(element) !== element || !isOpaque(element)),
     cell: () => [...climb(element, 4)].some(isCell),
   };

@@ -27,21 +27,26 @@ const possiblePopUps = core => [
 ];
 
 let thereBefore = new WeakSet();
+const lastPopUps = new WeakMap(); // for lists that do not say whether they are open
 
 function popUpOf(core) {
   if (roleOf(core) === 'listbox') return core;
   const list = linkedListOf(core);
   if (list) return [...climb(list, 6, at => !holds(at, core) && !fillsTheView(at))].find(isFloating) ?? list;
-  return possiblePopUps(core).find(candidate => !thereBefore.has(candidate)) ?? null;
+  const found = possiblePopUps(core).find(candidate => !thereBefore.has(candidate));
+  if (found) lastPopUps.set(core, found);
+  return found ?? null;
 }
 
 // Says whether the list is open. If not, what is on the page now is none of its pop-up.
 api.beforeOpening = async ref => {
   const core = byRef(ref);
-  if (linkedListOf(core)) await whenStill(linkedListOf(core)); // one that is still closing would undo the opening
+  const known = linkedListOf(core) ?? lastPopUps.get(core);
+  if (known?.isConnected) await whenAnimationsEnd(known); // one that is still closing would undo the opening
   const stated = (listAround(core) ?? core).ariaExpanded ?? core.ariaExpanded;
-  const open = roleOf(core) === 'listbox' || (stated ? stated === 'true' : !!linkedListOf(core));
+  const open = roleOf(core) === 'listbox' || (stated ? stated === 'true' : !!linkedListOf(core) || (!!known?.isConnected && showsEntries(known)));
   thereBefore = new WeakSet(open ? [] : possiblePopUps(core));
+  thereBefore.delete(known);
   return open;
 };
 
@@ -49,6 +54,8 @@ function entriesIn(popUp) {
   const marked = [...popUp.querySelectorAll(ENTRIES)].filter(entry => isRendered(entry) && hasSize(entry) && !isOutOfSight(entry.parentElement));
   return marked.length ? marked : [...new Set(runsOf(popUp, undefined, 5000).map(run => run.element))].filter(hasSize);
 }
+
+const showsEntries = popUp => entriesIn(popUp).some(isOpaque);
 
 api.popUp = ref => {
   const core = successorOf(ref);
@@ -66,11 +73,13 @@ api.popUp = ref => {
 };
 
 // A pop-up that is on its way out is not open.
-api.isOpen = ref => {
+api.isOpen = async ref => {
   const core = successorOf(ref);
   if (!core || roleOf(core) === 'listbox') return false;
   const stated = (listAround(core) ?? core).ariaExpanded ?? core.ariaExpanded;
-  return stated ? stated === 'true' : !!popUpOf(core) && !isLeaving(popUpOf(core));
+  if (stated) return stated === 'true';
+  if (popUpOf(core)) await whenAnimationsEnd(popUpOf(core));
+  return !!popUpOf(core) && showsEntries(popUpOf(core));
 };
 
 // The box that floats at a field and holds `element`.

@@ -30,7 +30,8 @@ const tiedLabelsOf = cached(element => {
   const tied = referredTo(element, 'aria-labelledby').filter(label => !(isList && isPartOf(element, label)));
   return [
     tied.map(label => label.ariaLabel || readLabel(label) || label.textContent).filter((text, at, all) => all.indexOf(text) === at).join(' '),
-    element.getAttribute('aria-label'),
+    // A list's aria-label may only repeat the entry that it shows.
+    isList && element.role === 'combobox' && squeeze(element.textContent) === element.ariaLabel ? '' : element.getAttribute('aria-label'),
     labelsOf(element).map(withoutValue).join(' '),
   ].map(squeeze).filter(Boolean);
 });
@@ -51,6 +52,8 @@ function borrowedLabelsOf(core) {
 
 const labelOf = element => tiedLabelsOf(element)[0] ?? (kindOf(element) ? borrowedLabelsOf(element)[0] : '') ?? '';
 
+const TICKS = '[role=checkbox],[role=switch],[role=radio]';
+
 // The node with the words beside a field that no markup ties to it: before it, or after a checkbox.
 function nodeBeside(box, sides = ['previous']) {
   const own = Math.max(1, coresIn(box).length);
@@ -59,7 +62,7 @@ function nodeBeside(box, sides = ['previous']) {
       for (let node = at[`${side}Sibling`], left = 6; node && left--; node = node[`${side}Sibling`]) {
         if (node.nodeType === Node.TEXT_NODE && /[\p{L}\p{N}]/u.test(node.data)) return node;
         if (node.nodeType !== Node.ELEMENT_NODE || !hasContent(node) || isUnseen(node) || isBacking(node)) continue;
-        if (node.matches(CORES) || coresIn(node).length || (node.control && !holds(at, node.control) && !isBacking(node.control))) return null;
+        if (node.matches(`${CORES},${TICKS}`) || coresIn(node).length || node.querySelector(TICKS) || (node.control && !holds(at, node.control) && !isBacking(node.control))) return null;
         const buttons = node.matches('button,[role=toolbar],[role=menubar]') || node.querySelector('button');
         if (buttons && (node.matches('label') || node.querySelector('label')) || (!buttons && /[\p{L}\p{N}]/u.test(textOf(node)))) return node;
         if (buttons && boxOf(node).height > 60) return null;
@@ -83,7 +86,9 @@ function wordsBeside(core) {
   if (labelsOf(core).some(isRendered) || referredTo(core, 'aria-labelledby').some(label => isRendered(label) && !holds(core, label))) return '';
   const kind = kindOf(core);
   const box = kind === 'tick' ? core : surfaceOf(core);
-  const node = (kind === 'tick' && nodeBeside(box, ['next'])) || nodeBeside(box);
+  const after = kind === 'tick' && nodeBeside(box, ['next']);
+  const onItsLine = after && (!hasSize(box) || textBox(after).top < boxOf(box).bottom);
+  const node = onItsLine ? after : nodeBeside(box);
   const words = wordsOf(node);
   // The label of a field that has gone must not pass to a neighbour with a name of its own.
   const orphan = node?.htmlFor && !node.control && !holds(core.getRootNode().getElementById?.(node.htmlFor), core);

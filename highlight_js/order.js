@@ -30,6 +30,5 @@ api.whenListIsStill = async (ref, otherRef) => {
   const [one, other] = [successorOf(ref), successorOf(otherRef)];
   const list = one && other ? commonAncestor(one, other) : document.body;
   await whenStill(one ?? list, true);
-  const slides = list.getAnimations({ subtree: true }).filter(animation => animation.playState === 'running' && isBrief(animation));
-  await Promise.allSettled(slides.map(animation => animation.finished));
+  await whenAnimationsEnd(list);
 };

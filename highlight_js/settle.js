@@ -76,6 +76,16 @@ async function whenStill(element, always = false) {
   stood = { element, place: place(), at: native.now() };
 }
 
+// Frameworks start a transition a frame or two late, and tidy up a frame after it.
+async function whenAnimationsEnd(element) {
+  const running = () => [...animationsAround(element), ...element.getAnimations({ subtree: true })]
+    .filter(animation => animation.playState === 'running' && isBrief(animation) && !COSMETIC.test(animation.transitionProperty ?? ''));
+  for (let quiet = 0, deadline = native.now() + LONGEST_ANIMATION; quiet < 3 && hasContent(element) && native.now() < deadline;) {
+    await nextFrame();
+    quiet = running().length ? 0 : quiet + 1;
+  }
+}
+
 // Gives a field's handlers time to commit its value: their timers, their requests and a few frames.
 api.commit = async (mostFrames = 4) => {
   const [current, deadline] = [action ?? lastAction, native.now() + LONGEST_TIMER];

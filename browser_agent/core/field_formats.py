@@ -39,7 +39,9 @@ _READINGS = {
 
 def dates_in(text: str) -> set[date]:
     """Every day that `text` can mean."""
-    words = re.sub(r"(?<=\d)(st|nd|rd|th)\b|,|^[^\W\d]+(day)?,(?= )", "", text.strip(), flags=re.IGNORECASE).strip()
+    words = re.sub(
+        r"(?<=\d)(st|nd|rd|th)\b|,|^(mon|tue|wed|thu|fri|sat|sun)[a-z]*", "", text.strip(), flags=re.I
+    ).strip()
     days = set()
     for pattern in (*_DATES, "%Y.%m.%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y"):
         with contextlib.suppress(ValueError):

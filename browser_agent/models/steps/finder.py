@@ -163,7 +163,8 @@ class Finder:
         known = {each.ref: each for each in (*controls, *with_the_words) if need.requires(each) and not each.covered}
         page = list(known.values())
         suggestions = f". Nearest: {listing(nearest(wanted, page[:2000]), page)}" if page else ""
-        return f"there is no {need.noun}{self._shown(phrase)}{suggestions}"
+        noun = "" if need.noun.strip() in phrase.shape else need.noun
+        return f"there is no {noun}{self._shown(phrase)}{suggestions}"
 
     def _filled(self, reading: Reading) -> Reading:
         where = reading.where and replace(reading.where, text=fill(reading.where.text, self._variables))

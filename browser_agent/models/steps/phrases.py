@@ -105,11 +105,12 @@ def readings(phrase: Words) -> list[Reading]:
     crosses = [each for each in found if each.name in ("×", "✕") or (each.kind and each.name in ("x", "X"))]
     # "Edit" for "Kettle" may be one control that is called "Edit Kettle".
     joined = [
-        replace(each, name=f"{each.name} {each.where.text}", where=None)
+        replace(each, name=form.format(each.name, each.where.text), where=None)
         for each in found
         if each.name and each.where and each.where.text
+        for form in ("{} {}", "{} for {}", "{} '{}'", "{} for '{}'", '{} "{}"')
     ]
-    return [*found[:32], *joined[:4], *(replace(cross, name="Close") for cross in crosses)]
+    return [*found[:32], *joined[:15], *(replace(cross, name="Close") for cross in crosses)]
 
 
 def _things(phrase: Words) -> Iterator[Reading]:
@@ -134,6 +135,8 @@ def _things(phrase: Words) -> Iterator[Reading]:
         for form in forms:
             found = re.fullmatch(form, shape, re.IGNORECASE)
             if found and _is_name(name := found["name"] or "") and name.lower() not in ("the", "a", "an"):
+                if name and found["kind"].lower() in ("switch", "checkbox"):  # either word will do for the other
+                    yield Reading(phrase.part(name).text, _role(found["kind"].lower()), ordinal)
                 yield Reading(phrase.part(name).text, _kind(found["kind"]), ordinal)
 
 

@@ -170,6 +170,8 @@ class Dispatch:
             return self.aimed.focus or await self.inputs.focus()
         self.did = f"Clicked {_name(spot)}"
         element = spot.element
+        if element and "calendar" in element.looks and len(dates_in(action.text)) == 1:
+            element = element.model_copy(update={"editable": False})  # so that the day is picked
         if element and _is_read_only(element) and not dates_in(action.text):
             raise ActionFailed(f"{_name(spot)} is read-only")
         if element and (element.kind in ("select", "color") or element.holds == "range"):

@@ -61,3 +61,19 @@ def test_a_date_that_a_picker_garbles_key_by_key_goes_in_at_once(show, steps, pa
     show("""<input aria-label=Day onkeyup="if (value == '2') value = '0002-01-01'">""")
     steps("set Day to 2020-05-06")
     assert page.input_value("input") == "2020-05-06"
+
+
+def test_a_list_whose_aria_label_repeats_its_entry_is_known_by_its_label(show, steps, page):
+    show("""<label for=c>Country</label><span id=c role=combobox aria-label=None aria-expanded=false aria-controls=l
+    onclick="l.hidden = false; ariaExpanded = true">None</span><ul id=l role=listbox hidden style="position:absolute"
+    onclick="c.ariaLabel = c.textContent = event.target.textContent; hidden = true; c.ariaExpanded = false">
+    <li role=option>Japan<li role=option>Peru</ul>""")
+    steps("choose Japan from Country; choose Peru from Country")
+    assert page.inner_text("#c") == "Peru"
+
+
+def test_a_switch_does_not_take_the_label_of_the_box_below_it(show, steps, web):
+    toggle = "aria-checked=false onclick='ariaChecked = true; report(role)' style='width:99px;height:20px'"
+    show(f"<div><label>Mail</label><div role=switch {toggle}></div></div><div role=checkbox {toggle}>Terms</div>")
+    steps("turn on Mail; tick Terms")
+    assert web.heard("switch", "checkbox")
