@@ -122,6 +122,15 @@ const headingBefore = cached(branch => {
 
 const hasMainHeading = cached(box => !!box.querySelector('h1'));
 
+// Bold words on the first line of a box are its title, whatever their tag.
+const leadOf = cached(box => {
+  const lead = box.firstElementChild;
+  if (!lead?.nextElementSibling || box.matches(`${ROWS},td,html,body`) || lead.matches(`${HEADINGS},label,a,${BUTTONS}`) || lead.childElementCount > 2) return null;
+  const bold = styleOf(lead).fontWeight >= 600 && styleOf(box).fontWeight < 600 && !lead.previousSibling?.data?.trim() && !!ownText(lead);
+  const next = lead.nextElementSibling;
+  return bold && (next.localName === 'br' || boxOf(next).top >= boxOf(lead).bottom - 1) ? lead : null;
+});
+
 function sectionsOf(element) {
   const sections = [];
   let rank = Infinity;
@@ -137,6 +146,7 @@ function sectionsOf(element) {
       rank = rankOf(heading);
       add(textOf(heading), box);
     }
+    if (rank === Infinity && leadOf(box) && leadOf(box) !== branch) add(textOf(leadOf(box)), box);
     if (box.localName === 'details' && branch.localName !== 'summary') add(textOf(box.firstElementChild), box);
     if (box.matches('[aria-label],[aria-labelledby]') || labelsOf(box).length) add(spokenLabelOf(box), box);
     if (box.matches(DIALOGS)) break;

@@ -20,7 +20,11 @@ const hangsOutOf = (box, element) => [...climb(element, 20, at => at !== box)]
 const inputIn = cached(list => [...list.querySelectorAll('input:not([type=hidden])')]
   .find(input => isEditable(input) && !isBacking(input) && !hangsOutOf(list, input)) ?? null);
 
+// A box with no role may say for the button in it that it opens a list.
+const buttonIn = list => (roleOf(list) === 'generic' && list.ariaHasPopup === 'listbox' && !inputIn(list) ? list.querySelector('button') : null);
+
 function coreOf(widget) {
+  if (buttonIn(widget)) return buttonIn(widget);
   const group = widget.role === 'spinbutton' || isEditingHost(widget) ? widget.closest('[role=group]') : null;
   if (group && isSectioned(group)) return group;
   const wraps = widget.role === 'combobox' || widget.ariaHasPopup === 'listbox';
@@ -38,7 +42,7 @@ function coreOf(widget) {
 }
 
 const listAround = cached(core => [...climb(parentOf(core), 6)]
-  .find(at => (at.role === 'combobox' || at.ariaHasPopup === 'listbox') && inputIn(at) === core) ?? null);
+  .find(at => (at.role === 'combobox' || at.ariaHasPopup === 'listbox') && (inputIn(at) ?? buttonIn(at)) === core) ?? null);
 
 // The first few are enough to tell one from many.
 const coresIn = cached(box => {
@@ -117,7 +121,7 @@ const kindOf = cached(core => {
   if (isSectioned(core) || core.matches('input:is([type=date],[type=time],[type=datetime-local],[type=month],[type=week])')) return 'date';
   if (core.list || opensCalendar(core)) return 'text';
   if (role === 'combobox' || role === 'listbox' || core.ariaHasPopup === 'listbox' || isDrawnList(core)) return 'choice';
-  if (role === 'button' && core.ariaHasPopup && backingOf(core)?.localName === 'select') return 'choice';
+  if (role === 'button' && (core.parentElement?.ariaHasPopup ? listAround(core) : core.ariaHasPopup && backingOf(core)?.localName === 'select')) return 'choice';
   if (!isEditable(core)) return isPickerButton(core) ? 'date' : '';
   if (core.localName === 'input') return listAround(core) || /list|both/.test(core.ariaAutoComplete) ? 'choice' : 'text';
   return core.localName === 'textarea' && !isRemoteEditor(core) ? 'text' : 'editor';
@@ -131,7 +135,7 @@ const surfaceOf = cached(core => {
   if (kind === 'editor' && isRemoteEditor(core)) return [...climb(parentOf(core), 4)].find(at => boxOf(at).width > 40 && boxOf(at).height > 14) ?? core;
   if (/choice|text|editor/.test(kind) && isRendered(core) && roleOf(core) !== 'listbox' && core.localName !== 'select') return frameOf(core);
   // A styled checkbox is often a hidden input with a visible label.
-  if (core.localName === 'input' && (kind === 'tick' || core.type === 'file') && (!isOpaque(core) || isOutOfSight(core) || boxOf(core).width < 4)) {
+  if ((kind === 'tick' || core.type === 'file') && (!isOpaque(core) || isOutOfSight(core) || boxOf(core).width < 4)) {
     return labelsOf(core).find(label => isRendered(label) && label.offsetWidth > 1) ?? core;
   }
   return core;

@@ -4,11 +4,20 @@
 const labelIndex = cached(root => {
   const index = new Map();
   for (const label of root.querySelectorAll('label')) {
-    const target = label.control ?? (label.htmlFor && root.getElementById?.(label.htmlFor));
+    let target = label.control ?? (label.htmlFor && root.getElementById?.(label.htmlFor));
+    // A second label for one field may be a slip, meant for the unlabelled field that follows it.
+    if (index.has(target) && label.htmlFor && isEditable(target)) target = unlabelledFieldAfter(label) ?? target;
     if (target) index.set(target, [...index.get(target) ?? [], label]);
   }
   return index;
 });
+
+function unlabelledFieldAfter(label) {
+  const fields = label.parentElement?.parentElement?.querySelectorAll('input:not([type=hidden]),textarea') ?? [];
+  const next = [...fields].find(field => label.compareDocumentPosition(field) & Node.DOCUMENT_POSITION_FOLLOWING);
+  return next && !next.labels.length && !next.matches('[aria-label],[aria-labelledby]') && isRendered(next) && isRendered(label) ? next : null;
+}
+
 const labelsOf = element => labelIndex(element.getRootNode()).get(element) ?? [];
 
 const readLabel = (label, skip = () => false) => textOf(label, element => isDecoration(element) || skip(element));
@@ -33,6 +42,7 @@ const tiedLabelsOf = cached(element => {
     // A list's aria-label may only repeat the entry that it shows.
     isList && element.role === 'combobox' && squeeze(element.textContent) === element.ariaLabel ? '' : element.getAttribute('aria-label'),
     labelsOf(element).map(withoutValue).join(' '),
+    ...labelsOf(element).length > 1 ? labelsOf(element).map(withoutValue) : [],
   ].map(squeeze).filter(Boolean);
 });
 
@@ -62,6 +72,7 @@ function nodeBeside(box, sides = ['previous']) {
       for (let node = at[`${side}Sibling`], left = 6; node && left--; node = node[`${side}Sibling`]) {
         if (node.nodeType === Node.TEXT_NODE && /[\p{L}\p{N}]/u.test(node.data)) return node;
         if (node.nodeType !== Node.ELEMENT_NODE || !hasContent(node) || isUnseen(node) || isBacking(node)) continue;
+        if (node.matches('button,[type=submit],[type=button]') && /:\s*$/.test(node.value || node.textContent)) return node; // "Go to:"
         if (node.matches(`${CORES},${TICKS}`) || coresIn(node).length || node.querySelector(TICKS) || (node.control && !holds(at, node.control) && !isBacking(node.control))) return null;
         const buttons = node.matches('button,[role=toolbar],[role=menubar]') || node.querySelector('button');
         if (buttons && (node.matches('label') || node.querySelector('label')) || (!buttons && /[\p{L}\p{N}]/u.test(textOf(node)))) return node;
@@ -78,7 +89,7 @@ function labelBeside(box) {
 }
 
 function wordsOf(node) {
-  const text = !node ? '' : node instanceof Element ? readLabel(node, part => part.matches('button')) || textOf(node) : squeeze(node.data);
+  const text = !node ? '' : node instanceof Element ? readLabel(node, part => part.matches('button')) || textOf(node) || (node.value ?? '') : squeeze(node.data);
   return text.length <= 80 && !/(\S+ ){5}.*[.!]$/.test(text) ? text : ''; // not a sentence
 }
 

@@ -64,6 +64,8 @@ def fitting(reading: Reading, page: Sequence[Element], need: Need, url: str = ""
 
 
 def do_the_same(elements: Sequence[Element]) -> bool:
+    if sorted(each.holds for each in elements) == ["range", "text"]:  # a slider and the box that shows its number
+        return elements[0].value == elements[1].value and elements[0].name == elements[1].name
     return len(elements) == 1 or (bool(elements[0].does) and all(each.does == elements[0].does for each in elements))
 
 
@@ -76,8 +78,8 @@ def _placed(found: list[Element], where: Where) -> list[Element]:
 
 
 def _rank_of_place(element: Element, where: Where) -> tuple[Fit, bool, bool]:
-    # A checkbox is "next to" its own name, which its row leaves out.
-    own_label = [] if element.checked is None else [element.name]
+    # A row leaves out the words that a control took for its name, but the control is still next to them.
+    own_label = [element.name] if element.checked is not None or element.found_by == "beside" else []
     frames = [label.partition("=")[2] for label in element.frame]
     texts = [*(element.cells or element.row), *element.sections, *frames, *own_label]
     return (

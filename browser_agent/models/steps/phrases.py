@@ -41,6 +41,7 @@ _KIND_TESTS: dict[str, Test] = {
     "radio button|radio": _role("radio", "menuitemradio"),
     "check ?box|tick ?box|switch|toggle": lambda element: element.checked is not None and element.role != "radio",
     _SEARCH_BOX: _is_search,
+    "password (?:field|box)": lambda element: element.kind == "password",
     "text ?(?:field|box|area|input)|spin ?button|input(?: field| box)?|field": _is_field,
     "(?:code |text )?editor": lambda element: element.holds == "editor",
     "box": lambda element: element.editable or element.checked is not None,
@@ -123,6 +124,8 @@ def _things(phrase: Words) -> Iterator[Reading]:
             yield Reading(phrase.part(shape).text, None, ordinal)
         if re.fullmatch(_SEARCH_BOX, shape, re.IGNORECASE):  # one that is called so, before any that filters
             yield Reading("search", _is_field, ordinal)
+        if re.fullmatch("password (?:field|box)", shape, re.IGNORECASE):
+            yield Reading("password", _is_field, ordinal)
         partial = re.fullmatch(f"(?i)(?:(?P<kind>{_KINDS}) )?{_CONTAINING} (?P<name>.+)", shape)
         if partial and _is_name(partial["name"]):
             yield Reading(

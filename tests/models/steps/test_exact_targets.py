@@ -76,3 +76,15 @@ def test_a_toast_that_came_and_went_satisfies_a_wait(show, steps, page):
     <p id=note role=status>""")
     steps('click Send; wait for "Sent"')
     assert page.get_by_role("status").inner_text() == ""
+
+
+def test_an_ordinal_counts_the_field_that_took_its_sections_title_for_a_name(show, steps, page):
+    show("<input aria-label=Search><p><b>Login</b><br><input id=who><br><input id=key type=password></p>")
+    steps('type "ada" into the first field in the Login section; type "lace" into the password field')
+    assert [page.input_value(field) for field in ("#who", "#key")] == ["ada", "lace"]
+
+
+def test_two_labels_that_point_at_one_field_name_the_fields_beside_them(show, steps, page):
+    show("<p><label for=a>Pin</label><input id=a></p><p><label for=a>Pin again</label><input id=b></p>")
+    steps('type "1" into Pin; type "2" into Pin again')
+    assert [page.input_value(field) for field in ("#a", "#b")] == ["1", "2"]

@@ -74,6 +74,8 @@ class Choosing:
         if self.entry.disabled:
             raise ActionFailed(f"{quote(self.entry.name)} cannot be chosen")
         # In a list of several choices, a second click would take the entry out again.
+        if selected and (self.entry.checked or _count_in(before)) and not _shows(before.entries, self.entry.name):
+            return Claim(self.control, lambda _: "", finish=self._close)  # the list itself says that it is chosen
         if not (selected and (_shows(before.entries, self.entry.name) or self.control.element.role == "listbox")):
             await self.inputs.mouse.click_on(self.entry)
         return Claim(self.control, lambda held: self._fault_of_entry(held, before), finish=self._close)
@@ -168,6 +170,8 @@ class Choosing:
         # A list may show a short form of its entry, or count the entries that it has no room for.
         news = [each for each in shown if each and each not in (*before.entries, before.text)]
         shortened = any(mentions(self.entry.name, each) or _is_tally(each) for each in news)
+        if _count_in(held) == _count_in(before) + 1 and not self.entry.name.isdigit():
+            return ""
         if shortened or any(name and _shows(shown, name) for name in names):
             return "" if any(map(_is_tally, shown)) else _fault(held, list(self.action.keeps))
         return _fault(held, [self.entry.name]) if self.shows_a_value(held) else ""
@@ -188,6 +192,11 @@ class Choosing:
 def _shows(shown: list[str], entry: str) -> bool:
     """Several chosen entries may be written as one text, with commas."""
     return bool(fit_of_texts(shown, entry)) or any(f", {fold(entry)}," in f", {fold(text)}," for text in shown)
+
+
+def _count_in(held: Reading) -> int:
+    """For a list that shows only how many entries are chosen."""
+    return next((int(entry) for entry in held.entries if re.fullmatch("[0-9]{1,3}", entry)), 0)
 
 
 def _is_tally(text: str) -> bool:
