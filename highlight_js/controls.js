@@ -8,6 +8,7 @@ const TALLEST_FRAME = 160;
 function isBacking(field) {
   if (!field.matches(FIELDS) || field.matches('[type=checkbox],[type=radio],[type=file]')) return false;
   if (!isRendered(field)) return true;
+  if (field.type === 'range' && ![...climb(field, 4)].at(-1).querySelector('[role=slider]:not(input)')) return false;
   const skipped = field.tabIndex < 0 || isDecoration(field);
   return skipped && (!isOpaque(field) || [...climb(field, 3)].some(isOutOfSight) || boxOf(field).width < 3);
 }

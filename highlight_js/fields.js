@@ -203,8 +203,4 @@ api.copy = () => {
   return data.types.includes('text/plain') ? data.getData('text/plain') : focused().value ?? getSelection().toString();
 };
 
-api.scale = ref => {
-  const slider = byRef(ref);
-  const track = boxOf(surfaceOf(slider));
-  return { least: Number(slider.ariaValueMin ?? NaN), most: Number(slider.ariaValueMax ?? NaN), level: track.width > 3 * track.height };
-};
+api.limits = ref => ['Min', 'Max'].map(end => parseFloat(byRef(ref)?.[`ariaValue${end}`] ?? byRef(ref)?.[end.toLowerCase()]));

@@ -9,7 +9,8 @@ function linkedListOf(core) {
   const owners = [core, listAround(core)].filter(Boolean);
   const lists = owners.flatMap(owner => [...referredTo(owner, 'aria-controls'), ...referredTo(owner, 'aria-owns')]);
   return lists.filter(isRendered).map(list => closest(list, hasSize))
-    .find(drawn => drawn && !holds(drawn, core) && !covers(boxOf(surfaceOf(core)), boxOf(drawn).left + 1, boxOf(drawn).bottom)) ?? null;
+    .find(drawn => drawn && !holds(drawn, core) && !(holds(core, drawn) && !hangsOutOf(core, drawn) && !drawn.querySelector(ENTRIES))
+      && !covers(boxOf(surfaceOf(core)), boxOf(drawn).left + 1, boxOf(drawn).bottom)) ?? null;
 }
 
 // What floats just above, below or over the control.
@@ -105,3 +106,6 @@ api.belongsTo = (ref, otherRef) => {
   const [core, other] = [byRef(ref), byRef(otherRef)];
   return !!core && !!other && (holds(surfaceOf(core), other) || !!other.closest(ENTRIES) || !!popUpAt(core, other));
 };
+
+api.focusLiesOver = ref => !!byRef(ref) && isEditable(focused()) && !focused().readOnly
+  && !popUpOf(byRef(ref))?.contains(focused()) && covers(boxOf(surfaceOf(byRef(ref))), ...middleOf(boxOf(focused())));

@@ -49,7 +49,7 @@ const tiedLabelsOf = cached(element => {
 // The labels of a control's other parts: its box, its group, its component and its hidden field.
 function borrowedLabelsOf(core) {
   const boxes = [...climb(parentOf(core), 7, at => isAlone(core, at))];
-  const named = boxes.filter(at => at.matches('[role=group],[role=combobox],[role=application]') || shadowOf(at) || holds(surfaceOf(core), at) || labelsOf(at).length);
+  const named = boxes.filter(at => at.matches('[aria-labelledby]:not([role],section,form,dialog),[role=group],[role=combobox],[role=application]') || shadowOf(at) || holds(surfaceOf(core), at) || labelsOf(at).length);
   const wrapping = boxes.filter(at => at.localName === 'label' && at.control !== core && !at.htmlFor);
   const backing = tiedLabelsOf(core).length && core.matches(FIELDS) && labelsOf(core).length ? null : backingOf(core);
   return [
@@ -105,8 +105,13 @@ function wordsBeside(core) {
   const orphan = node?.htmlFor && !node.control && !holds(core.getRootNode().getElementById?.(node.htmlFor), core);
   const own = core.getAttribute('aria-label') ?? (orphan ? core.placeholder : '');
   const keepsOwn = own && !fold(own).includes(fold(words)) && (orphan || /text|tick/.test(kind));
-  return keepsOwn ? '' : words;
+  return keepsOwn && !(node instanceof Element && isFormItem(commonAncestor(node, core), core)) ? '' : words;
 }
+
+// One of several boxes of the same build, each with a label and one control.
+const isFormItem = (box, core) => !!box && isAlone(core, box) && box.querySelectorAll('label').length === 1
+  && [box.previousElementSibling, box.nextElementSibling].some(other => other?.localName === box.localName
+    && other.classList[0] === box.classList[0] && other.querySelector('label'));
 
 // A box that is there only to give a control its tooltip.
 const wrapperOf = element => (element.parentElement?.title && element.parentElement.childNodes.length === 1

@@ -106,7 +106,16 @@ function reaches(control, { x, y }) {
   const [hit, surface] = [elementAt(x, y), surfaceOf(control)];
   const widget = hit && widgetAround(hit);
   if (widget && (coreOf(widget) === control || widget.control === control)) return true;
-  return holds(surface, hit) && !(widget && holds(surface, widget));
+  if (!holds(surface, hit)) return !!hit && isDressingOf(control, hit);
+  // An entry's own checkbox chooses the entry.
+  const ticksIt = control.matches(ENTRIES) && widget && kindOf(widget.control ?? widget) === 'tick';
+  return ticksIt || !(widget && holds(surface, widget));
+}
+
+// The picture that is drawn over a transparent input, in a box that holds nothing else.
+function isDressingOf(input, hit) {
+  if (!input.matches('input') || isOpaque(input) || widgetAround(hit) !== widgetAround(parentOf(input))) return false;
+  return [...climb(parentOf(input), 2, at => fieldsIn(at) === 1)].some(at => holds(at, hit));
 }
 
 // A point at which a click works `control`, or null when it is covered or out of view.

@@ -209,7 +209,7 @@ class Following(Program):
 
     def _entering(self, field: Element, step: Instruction) -> Action:
         if field.holds == "choice" and step.text and (step.verb == "set" or not field.editable):
-            return actions.Select(at=field.target, option=step.text, or_type=field.editable)
+            return actions.Select(at=field.target, option=step.text, or_type=field.editable or step.verb == "type")
         # Words may be a search that the next run goes on with. A value that is set, or a number, is final.
         is_last = step is self._steps[-1] and (step.verb == "set" or field.role == "spinbutton")
         return actions.Type(text=step.text, at=field.target, replace=True, is_last=is_last)

@@ -49,6 +49,8 @@ class Choosing:
     action: Select
     entry: Element | None = None
     searched: bool = False
+    box_over_it: Control | None = None
+    """A text box that took the focus, and lies over a list that has none of its own."""
     seen: dict[str, None] = field(default_factory=dict)
     """The names of all entries so far, for a refusal."""
 
@@ -68,7 +70,9 @@ class Choosing:
     async def _choose(self, before: Reading) -> Claim:
         self.entry, selected = await self._find()
         if self.entry is None:
-            if not (self.action.or_type and self.searched):
+            if self.action.or_type and self.box_over_it:
+                return Claim(self.box_over_it, self._fault_of_free_text, typed=self.action.option)
+            if not (self.action.or_type and self.searched and self.control.element.editable):
                 raise no_such_entry(self.action.option, list(self.seen))
             return Claim(self.control, self._fault_of_free_text, finish=self._close)
         if self.entry.disabled:
@@ -86,9 +90,12 @@ class Choosing:
         pop_up = await self._pop_up(0 if editable else _OPENING_SECONDS)
         if (found := self._among(pop_up))[0] and not self.action.containing:
             return found
-        if editable or (pop_up and pop_up["search"]):
+        if not editable and await self.control.ask("focusLiesOver"):
+            focus = await self.inputs.focus()
+            self.box_over_it = Control(focus.surface, focus.element) if focus.element else None
+        if editable or self.box_over_it or (pop_up and pop_up["search"]):
             await self._search(None if editable or pop_up is None else pop_up["search"])
-        deadline = time.monotonic() + ENTRY_SECONDS
+        deadline = time.monotonic() + (ENTRY_SECONDS if pop_up or not self.box_over_it else _OPENING_SECONDS)
         scrolled: set[tuple[str, ...]] = set()
         while True:
             pop_up = await self._pop_up(0)

@@ -47,16 +47,21 @@ async def enter_text(inputs: Inputs, control: Control, text: str, action: Type, 
             return ""
         return "it does not hold what was typed" if private else f"it holds {held}, not {quote(text, 200)}"
 
-    async def paste_if_garbled() -> None:
-        """A date picker may rewrite its field after each key. It accepts the whole date at once."""
-        held = await control.read()
-        if held and held.focused and fault(held):
+    async def mend_date() -> None:
+        """A picker that rewrites its field after each key accepts the whole date, or else its digits alone."""
+        for digits_alone in (False, True):
+            held = await control.read()
+            if not (held and held.focused and fault(held)):
+                return
             await inputs.press(PRIMARY, "KeyA")
-            await inputs.state.keyboard.type(inputs.tab, text, focus, at_once=True, origins=action.origins)
+            for key in ("Backspace", "Home") if digits_alone else ():
+                await inputs.press(key)
+            again = re.sub(r"\D", "", text) if digits_alone else text
+            await inputs.state.keyboard.type(inputs.tab, again, focus, at_once=not digits_alone, origins=action.origins)
             await control.commit()
 
     if action.replace and not is_editor and dates_in(text):
-        return Claim(control, fault, finish=paste_if_garbled, typed=text)
+        return Claim(control, fault, finish=mend_date, typed=text)
     if is_editor and whole:
         return Claim(
             control, fault, read=lambda: _read_editor(inputs, control, text), typed="" if before.remote else text
