@@ -36,7 +36,7 @@ api.calendar = ref => {
   const arrows = above.filter(isArrow).filter((arrow, _, all) => !all.some(other => other !== arrow && other.contains(arrow)));
   return {
     month: monthIn(fold(heading)),
-    days: days.map(day => describeBriefly(controlFor(day) ?? day)),
+    days: days.map(day => ({ element: describeBriefly(controlFor(day) ?? day), selected: !!day.closest('[aria-selected=true],[aria-pressed=true],[data-selected]') })),
     arrows: arrows.sort((one, other) => boxOf(one).left - boxOf(other).left).map(describeBriefly),
   };
 };

@@ -165,7 +165,9 @@ function columnOf(element) {
 // The words before a set of radio buttons or checkboxes, which often no markup ties to them.
 function questionOf(tick) {
   const group = [...climb(parentOf(tick), 8)].find(at => ticksIn(at) > 1);
-  return group && coresIn(group).every(core => kindOf(core) === 'tick') ? wordsOf(nodeBeside(group)) : '';
+  if (!group || !coresIn(group).every(core => kindOf(core) === 'tick')) return '';
+  const first = group.firstElementChild;
+  return wordsOf(first.matches('label') && !first.control && !ticksIn(first) ? first : nodeBeside(group));
 }
 const ticksIn = cached(box => [...box.querySelectorAll('[type=radio],[type=checkbox],[role=radio],[role=checkbox],[aria-pressed]')]
   .filter(tick => !tick.parentElement.closest('[role=radio],[role=checkbox]')).length);

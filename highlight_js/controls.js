@@ -1,7 +1,7 @@
 // A control is what a person sees as one thing. One element, its core, stands for all its parts.
 
 const CORES = 'input:not([type=hidden]),select,textarea,[contenteditable=""],[contenteditable=true],'
-  + '[role=combobox],[role=slider],[role=textbox],[aria-haspopup=listbox]';
+  + '[role=combobox],[role=slider],[role=textbox],[aria-haspopup=listbox],[role=listbox][aria-expanded]';
 const TALLEST_FRAME = 160;
 
 // A native field that only carries a scripted control's value to the form.
@@ -99,7 +99,7 @@ const isRemoteEditor = core => !!core.editContext && !core.textContent
     && (boxOf(core).width < 12 || boxOf(core).height < 4 || [...climb(core, 2)].some(isUnseen)));
 
 function trackOf(slider) {
-  const long = box => Math.max(boxOf(box).width, boxOf(box).height) >= 60 && ![...climb(box, 2)].some(isOutOfSight);
+  const long = box => Math.max(boxOf(box).width, boxOf(box).height) >= 60 && hasSize(box) && ![...climb(box, 2)].some(isOutOfSight);
   return [...climb(slider, 6, at => isAlone(slider, at))].find(long)
     ?? [...climb(slider, 3)].find(at => !isOutOfSight(at) && boxOf(at).width > 2) ?? slider;
 }
@@ -134,7 +134,7 @@ const surfaceOf = cached(core => {
   const kind = kindOf(core);
   if (kind === 'range') return trackOf(core);
   if (kind === 'editor' && isRemoteEditor(core)) return [...climb(parentOf(core), 4)].find(at => boxOf(at).width > 40 && boxOf(at).height > 14) ?? core;
-  if (/choice|text|editor/.test(kind) && isRendered(core) && roleOf(core) !== 'listbox' && core.localName !== 'select') return frameOf(core);
+  if (/choice|text|editor/.test(kind) && isRendered(core) && !isStandingList(core) && core.localName !== 'select') return frameOf(core);
   // A styled checkbox is often a hidden input with a visible label.
   if ((kind === 'tick' || core.type === 'file') && (!isOpaque(core) || isOutOfSight(core) || boxOf(core).width < 4)) {
     return labelsOf(core).find(label => isRendered(label) && label.offsetWidth > 1) ?? core;
@@ -187,7 +187,7 @@ function entriesOf(core) {
   if (select?.localName === 'select') {
     return [...select.selectedOptions].filter(option => select === core || option.value).map(option => option.label);
   }
-  if (roleOf(core) === 'listbox') return [...core.querySelectorAll('[aria-selected=true]')].map(nameOf);
+  if (isStandingList(core)) return [...core.querySelectorAll('[aria-selected=true]')].map(nameOf);
   const frame = surfaceOf(core);
   const hints = referredTo(core, 'aria-describedby');
   const label = fold(labelOf(core));

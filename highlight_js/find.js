@@ -37,7 +37,7 @@ function mayBeCalled(element, phrase) {
   if (element.ariaHasPopup || element.parentElement?.ariaHasPopup) return true;
   if (!element.textContent.trim() || element.getRootNode() !== document || labelsOf(element).length || element.querySelector('[aria-label],[alt],[title],slot')) return true;
   const attributes = ['aria-label', 'title', 'alt'].map(name => element.getAttribute(name) ?? '');
-  return compact(`${element.textContent} ${attributes.join(' ')} ${element.parentElement?.title}`).includes(phrase);
+  return compact(`${element.textContent} ${attributes.join(' ')} ${element.parentElement?.title} ${tooltipOf(element)}`).includes(phrase);
 }
 
 const isCalled = (element, phrase) => mayBeCalled(element, phrase)

@@ -31,7 +31,7 @@ let thereBefore = new WeakSet();
 const lastPopUps = new WeakMap(); // for lists that do not say whether they are open
 
 function popUpOf(core) {
-  if (roleOf(core) === 'listbox') return core;
+  if (isStandingList(core)) return core;
   const list = linkedListOf(core);
   if (list) return [...climb(list, 6, at => !holds(at, core) && !fillsTheView(at))].find(isFloating) ?? list;
   const found = possiblePopUps(core).find(candidate => !thereBefore.has(candidate));
@@ -45,7 +45,7 @@ api.beforeOpening = async ref => {
   const known = linkedListOf(core) ?? lastPopUps.get(core);
   if (known?.isConnected) await whenAnimationsEnd(known); // one that is still closing would undo the opening
   const stated = (listAround(core) ?? core).ariaExpanded ?? core.ariaExpanded;
-  const open = roleOf(core) === 'listbox' || (stated ? stated === 'true' : !!linkedListOf(core) || (!!known?.isConnected && showsEntries(known)));
+  const open = isStandingList(core) || (stated ? stated === 'true' : !!linkedListOf(core) || (!!known?.isConnected && showsEntries(known)));
   thereBefore = new WeakSet(open ? [] : possiblePopUps(core));
   thereBefore.delete(known);
   return open;
@@ -76,7 +76,7 @@ api.popUp = ref => {
 // A pop-up that is on its way out is not open.
 api.isOpen = async ref => {
   const core = successorOf(ref);
-  if (!core || roleOf(core) === 'listbox') return false;
+  if (!core || isStandingList(core)) return false;
   const stated = (listAround(core) ?? core).ariaExpanded ?? core.ariaExpanded;
   if (stated) return stated === 'true';
   if (popUpOf(core)) await whenAnimationsEnd(popUpOf(core));

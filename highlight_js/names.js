@@ -67,13 +67,14 @@ const TICKS = '[role=checkbox],[role=switch],[role=radio]';
 // The node with the words beside a field that no markup ties to it: before it, or after a checkbox.
 function nodeBeside(box, sides = ['previous']) {
   const own = Math.max(1, coresIn(box).length);
-  for (const at of climb(box, 6, each => each === box || coresIn(each).length <= own)) {
+  for (const at of climb(box, 9, each => each === box || coresIn(each).length <= own)) {
     for (const side of sides) {
       for (let node = at[`${side}Sibling`], left = 6; node && left--; node = node[`${side}Sibling`]) {
         if (node.nodeType === Node.TEXT_NODE && /[\p{L}\p{N}]/u.test(node.data)) return node;
         if (node.nodeType !== Node.ELEMENT_NODE || !hasContent(node) || isUnseen(node) || isBacking(node)) continue;
+        if (isDecoration(node) && !/\p{L}/u.test(node.textContent)) continue; // an editor's line numbers
         if (node.matches('button,[type=submit],[type=button]') && /:\s*$/.test(node.value || node.textContent)) return node; // "Go to:"
-        if (node.matches(`${CORES},${TICKS}`) || coresIn(node).length || node.querySelector(TICKS) || (node.control && !holds(at, node.control) && !isBacking(node.control))) return null;
+        if (node.matches(`${CORES},${TICKS},${ENTRIES}`) || coresIn(node).length || node.querySelector(TICKS) || (node.control && !holds(at, node.control) && !isBacking(node.control))) return null;
         const buttons = node.matches('button,[role=toolbar],[role=menubar]') || node.querySelector('button');
         if (buttons && (node.matches('label') || node.querySelector('label')) || (!buttons && /[\p{L}\p{N}]/u.test(textOf(node)))) return node;
         if (buttons && boxOf(node).height > 60) return null;
@@ -117,6 +118,10 @@ const isFormItem = (box, core) => !!box && isAlone(core, box) && box.querySelect
 const wrapperOf = element => (element.parentElement?.title && element.parentElement.childNodes.length === 1
   && isWidget(element) && !isWidget(element.parentElement) ? element.parentElement : null);
 
+// Scripted tooltips keep their words in an attribute of their own.
+const tooltipOf = element => squeeze(element.getAttributeNames().filter(name => /^data-(.*original-title|tooltip(-content)?|tip)$/.test(name))
+  .map(name => element.getAttribute(name)).find(text => /\p{L}/u.test(text) && text !== 'true'));
+
 // Words that a style sheet writes into a control.
 const styledWordsOf = element => (isWidget(element) ? ['::before', '::after'] : [])
   .map(part => getComputedStyle(element, part).content.match(/^"(.*\p{L}{2}.*)"$/u)?.[1]).find(Boolean);
@@ -132,7 +137,7 @@ const namesOf = cached(element => {
     ? element.value || { submit: 'Submit', reset: 'Reset' }[element.type] || '' : '';
   const ownWords = holdsValue ? '' : textOf(element, isDecoration);
   const needsWords = holdsValue || (kind === 'tick' && !ownWords);
-  const shown = kind === 'choice' && element.localName !== 'select' && roleOf(element) !== 'listbox';
+  const shown = kind === 'choice' && element.localName !== 'select' && !isStandingList(element);
   return [
     ...tiedLabelsOf(element).map(label => [label, byRole && !field ? '' : 'label']),
     ...(needsWords ? borrowedLabelsOf(element) : []).map(label => [label, 'beside']),
@@ -140,6 +145,7 @@ const namesOf = cached(element => {
     [ownWords, byRole ? '' : 'text'],
     [attribute('placeholder') || attribute('aria-placeholder') || attribute('data-placeholder'), 'placeholder'],
     [attribute('title') || squeeze(element.querySelector(':scope > [title]')?.title), 'title'],
+    [tooltipOf(element), 'beside'],
     [needsWords ? wordsBeside(element) : '', 'beside'],
     [needsWords ? columnOf(element) : '', 'beside'],
     [shown ? runsOf(surfaceOf(element)).filter(run => covers(boxOf(surfaceOf(element)), ...middleOf(textBox(run.first))))[0]?.text : '', 'text'],
@@ -159,7 +165,8 @@ const COUNT = /^\(?\d[\d.,]*[k+]?\)?$/i;
 // The parts of a compound label, and what is left of it without icons, counts and keys.
 function segmentsOf(element) {
   const holder = isField(element) || /choice|range|date/.test(kindOf(element)) ? labelsOf(element)[0] : element;
-  if (!holder?.firstElementChild) return {};
+  // The texts of a container are things of their own, and no parts of its name.
+  if (!holder?.firstElementChild || (holder === element && !isWidget(element) && (!isControl(element) || element.querySelector(ROWS)))) return {};
   const frame = holder !== element && kindOf(element) !== 'tick' && surfaceOf(element);
   const runs = runsOf(holder, part => isDecoration(part) || part === frame || (part !== element && part.matches('button,[role=menu],[role=group],label a:not([href])')), 12);
   const words = runs.filter(run => !COUNT.test(run.text) && !run.element.closest('kbd'));

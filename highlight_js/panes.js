@@ -5,12 +5,21 @@ const scrollsDown = pane => pane.scrollHeight > pane.clientHeight + 4
   && (pane === rootPane() || (!pane.matches('html,body,textarea,select') && styleOf(pane).overflowY !== 'visible' && pane.clientHeight > 40));
 const topOf = pane => (pane === rootPane() ? 0 : boxOf(pane).top) - pane.scrollTop;
 
+// The elements with only text in them, through slots and shadow roots.
+function* leavesIn(box) {
+  for (const node of nodesOf(box)) {
+    if (!(node instanceof Element)) continue;
+    if (node.firstElementChild || shadowOf(node) || node.localName === 'slot') yield* leavesIn(node);
+    else if (node.firstChild) yield node;
+  }
+}
+
 // Much of its height holds nothing.
 const isVirtual = cached(pane => {
   if (!scrollsDown(pane)) return false;
   let [top, bottom, texts] = [Infinity, -Infinity, 0];
-  for (const element of pane.querySelectorAll('*')) {
-    if (element.firstElementChild || !element.firstChild) continue;
+  if (pane.ariaRowCount > pane.querySelectorAll(LANDMARKS.row).length) return true;
+  for (const element of leavesIn(pane)) {
     const box = boxOf(element);
     if (box.height) [top, bottom, texts] = [Math.min(top, box.top), Math.max(bottom, box.bottom), texts + 1];
   }
@@ -23,7 +32,7 @@ const virtualPaneOf = cached(element => element && (isVirtual(element) ? element
 // For each element: its virtual pane and how far down in it it lies, or null.
 api.places = refs => refs.map(byRef).map(element => {
   const pane = element && virtualPaneOf(parentOf(element));
-  return pane && [refOf(pane), middleOf(boxOf(element.closest(LANDMARKS.row) ?? element))[1] - topOf(pane)];
+  return pane && [refOf(pane), middleOf(boxOf(closest(element, at => at.matches(LANDMARKS.row)) ?? element))[1] - topOf(pane)];
 });
 
 api.virtualPanes = () => ({
@@ -41,7 +50,7 @@ api.turnPage = async (ref, position) => {
   // Rows are drawn a frame or more after the scroll.
   const filled = () => {
     const [x, y] = [middleOf(boxOf(pane))[0], topOf(pane) + pane.scrollTop];
-    const shown = [...pane.querySelectorAll('*')].filter(each => !each.firstElementChild && each.firstChild).map(boxOf).filter(box => box.height);
+    const shown = [...leavesIn(pane)].map(boxOf).filter(box => box.height);
     return !x || (shown.some(box => box.top < y + 80) && shown.some(box => box.bottom > y + pane.clientHeight - 80));
   };
   for (let frames = 0; moved && frames < 12 && (frames < 2 || !filled()); frames++) {

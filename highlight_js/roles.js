@@ -37,7 +37,11 @@ const sectionsIn = group => [...group.querySelectorAll('[role=spinbutton]:not(in
 const isSectioned = element => element.role === 'group' && sectionsIn(element).length > 1
   && !sectionsIn(element).some(section => section.parentElement.closest('[role=group]') !== element);
 
-const isWidget = element => element.localName === 'select' || CONTROL_ROLES.has(roleOf(element)) || isSectioned(element);
+// A list that shows its entries all the time. One that says whether it is expanded is a drop-down.
+const isStandingList = element => roleOf(element) === 'listbox' && element.ariaExpanded === null;
+
+const isWidget = element => element.localName === 'select' || CONTROL_ROLES.has(roleOf(element)) || isSectioned(element)
+  || element.matches('[role=listbox][aria-expanded]');
 
 function isControl(element) {
   if (isWidget(element)) return true;
@@ -58,8 +62,10 @@ function checkedOf(element) {
 
 function expandedOf(element) {
   if (element.localName === 'summary') return element.parentElement.open ?? null;
-  const state = element.closest('[aria-expanded]')?.getAttribute('aria-expanded');
-  return state ? state === 'true' : null;
+  // A panel that is open says nothing about a button in it.
+  const owner = element.closest('[aria-expanded]');
+  const isOwn = owner && (!isWidget(element) || owner === element || isWidget(owner) || owner.querySelectorAll('a[href],button,input').length === 1);
+  return isOwn && owner.ariaExpanded ? owner.ariaExpanded === 'true' : null;
 }
 
 const isDisabled = element => element.matches(':disabled') || !!element.closest('[aria-disabled=true]');

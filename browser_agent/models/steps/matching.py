@@ -50,6 +50,9 @@ def fitting(reading: Reading, page: Sequence[Element], need: Need, url: str = ""
         found = [each for each in found if fit(each, reading.name, containing=reading.containing)]
     if reading.where:
         found = _placed(found, reading.where)
+    if reading.name and any(fit(each, reading.name) == Fit.NAME for each in found):
+        # The middle of a clickable box may be on another of its texts.
+        found = [each for each in found if each.role != "generic" or fit(each, reading.name) != Fit.SEGMENT]
     for preferred in need.prefers:
         found = [element for element in found if preferred(element)] or found
     if not reading.name:
@@ -59,6 +62,7 @@ def fitting(reading: Reading, page: Sequence[Element], need: Need, url: str = ""
         spelt_alike = [element for element in found if fold(element.name) == fold(reading.name)]
         if len(spelt_alike) == len(found):  # they differ in letter case alone
             found = [element for element in found if element.name == reading.name] or found
+        found = [element for element in found if "icon" not in element.looks] or found  # words on show beat a tooltip
         found = [element for element in found if element.does != url] or found  # a link to the page that is open
     return found
 

@@ -31,7 +31,8 @@ HOW_TO_SET_A_MODEL = (
     "Set one with --model and --base-url, with BROWSER_AGENT_MODEL and OPENAI_BASE_URL, or as VisionModel(...)."
 )
 _LIST = Need("list ", lambda element: element.holds == "choice", [lambda element: element.role != "listbox"])
-_MENU = Need("list ", lambda element: element.control and element.checked is None, CLICKABLE.prefers)
+_MENU = Need("list ", lambda each: each.control and each.checked is None and not each.does, CLICKABLE.prefers)
+_MENU_PLACES = {"menu", "list", "choices", "navigation"}
 _ENTRY = Need("entry ", prefers=(lambda element: element.role in ("option", "radio", "menuitem"), *CLICKABLE.prefers))
 _TICKED_ENTRY = replace(_ENTRY, requires=lambda element: element.checked is not None)
 _SIDES: dict[str, Literal["before", "after"]] = {
@@ -190,6 +191,7 @@ class Following(Program):
         elsewhere = set() if menu.expanded else await self._finder.present(entry)
         self._in_menu = replace(CLICKABLE, noun="entry ", requires=lambda element: element.ref not in elsewhere)
         if menu.expanded:
+            self._in_menu = replace(self._in_menu, requires=lambda element: bool(_MENU_PLACES & set(element.landmarks)))
             return
         # A click on a menu that opens under the pointer would close it again, or follow its link.
         yield actions.Hover(at=menu.target)

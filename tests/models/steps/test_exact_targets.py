@@ -88,3 +88,17 @@ def test_two_labels_that_point_at_one_field_name_the_fields_beside_them(show, st
     show("<p><label for=a>Pin</label><input id=a></p><p><label for=a>Pin again</label><input id=b></p>")
     steps('type "1" into Pin; type "2" into Pin again')
     assert [page.input_value(field) for field in ("#a", "#b")] == ["1", "2"]
+
+
+@pytest.mark.parametrize("box", ["role=grid aria-label=Stock", "style='cursor:pointer'"])
+def test_a_text_is_not_taken_for_a_segment_of_the_box_around_it(show, steps, web, box):
+    show(f"<div {box}><p id=kettle>Kettle<p id=mug>Mug<p id=toaster>Toaster</div>{CLICKS}")
+    steps("click Toaster")
+    assert web.heard("toaster")
+
+
+def test_a_menu_in_an_open_panel_is_opened_before_its_entry_is_looked_for(show, steps, web):
+    show(f"""<div aria-expanded=true><button id=add onclick="menu.hidden = false">Add filter</button>
+    <ul id=menu hidden><li><a id=entry href=#>Title</a></ul></div><a id=sort href=#sort>Title</a>{CLICKS}""")
+    steps("click Add filter > Title")
+    assert web.heard("add", "entry")

@@ -80,7 +80,7 @@ class Choosing:
         # In a list of several choices, a second click would take the entry out again.
         if selected and (self.entry.checked or _count_in(before)) and not _shows(before.entries, self.entry.name):
             return Claim(self.control, lambda _: "", finish=self._close)  # the list itself says that it is chosen
-        if not (selected and (_shows(before.entries, self.entry.name) or self.control.element.role == "listbox")):
+        if not (selected and _shows(before.entries, self.entry.name)):
             await self.inputs.mouse.click_on(self.entry)
         return Claim(self.control, lambda held: self._fault_of_entry(held, before), finish=self._close)
 

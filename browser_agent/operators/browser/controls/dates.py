@@ -60,13 +60,27 @@ async def pick_from_calendar(inputs: Inputs, control: Control, text: str) -> Cla
     days = dates_in(text)
     calendar = await _opened(control) if days else None
     if calendar is None or calendar["month"] is None:
+        if "calendar" in control.element.looks:
+            raise ActionFailed(
+                f"the calendar of {control} cannot be read. Type the date as the field shows it", sent=True
+            )
         raise ActionFailed(f"{control} is read-only", sent=True)
     if len(days) > 1:
         raise ActionFailed(f"{quote(text)} can be read two ways. Write it like {FORMATS['date']}", sent=True)
     day = days.pop()
     calendar = await _turn_to(inputs, control, calendar, day)
-    await inputs.mouse.click_on(inputs.part_of(control, calendar["days"][day.day - 1]))
+    await inputs.mouse.click_on(inputs.part_of(control, calendar["days"][day.day - 1]["element"]))
     return _holding(control, day.isoformat())
+
+
+async def confirm_in_calendar(inputs: Inputs, control: Control, text: str) -> None:
+    """Some pickers only preview a typed date in their calendar. Enter would confirm it too, but may send the form."""
+    days, calendar = dates_in(text), await control.ask("calendar")
+    if len(days) == 1 and calendar and calendar["month"] == (day := days.pop()).year * 12 + day.month - 1:
+        cell = calendar["days"][day.day - 1]
+        if not cell["selected"]:
+            await inputs.mouse.click_on(inputs.part_of(control, cell["element"]))
+            await control.commit()
 
 
 async def _opened(control: Control) -> dict[str, Any] | None:

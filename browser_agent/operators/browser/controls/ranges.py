@@ -26,11 +26,17 @@ async def slide(inputs: Inputs, control: Control, text: str) -> Claim:
     except ValueError:
         await _step_to_words(inputs, control, text)
     else:
-        least, most = await control.ask("limits")
-        if least is not None and most is not None and not least <= wanted <= most:
-            raise ActionFailed(f"{control} goes from {least:g} to {most:g}, so it cannot be set to {text}")
+        await refuse_beyond_limits(control, text)
         await _step_to_number(inputs, control, wanted)
     return Claim(control, lambda held: "" if is_there(held) else f"it cannot be set to {text}; it is at {held.text}")
+
+
+async def refuse_beyond_limits(control: Control, text: str) -> None:
+    """Before the slider is moved, so that it stays where it was."""
+    least, most = await control.ask("limits")
+    with contextlib.suppress(ValueError):
+        if least is not None and most is not None and not least <= float(text) <= most:
+            raise ActionFailed(f"{control} goes from {least:g} to {most:g}, so it cannot be set to {text}")
 
 
 async def _step_to_number(inputs: Inputs, control: Control, wanted: float) -> None:

@@ -14,6 +14,7 @@ from browser_agent.core.values import holds_typed, same_value
 from browser_agent.operators.browser.page.elements import Focus
 
 from .control import Claim, Control, Reading
+from .dates import confirm_in_calendar
 from .inputs import Inputs
 
 # Typed key by key, an editor would indent after these, or close them.
@@ -52,6 +53,7 @@ async def enter_text(inputs: Inputs, control: Control, text: str, action: Type, 
         for digits_alone in (False, True):
             held = await control.read()
             if not (held and held.focused and fault(held)):
+                await confirm_in_calendar(inputs, control, text)
                 return
             await inputs.press(PRIMARY, "KeyA")
             for key in ("Backspace", "Home") if digits_alone else ():

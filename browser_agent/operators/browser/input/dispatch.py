@@ -170,7 +170,7 @@ class Dispatch:
             return self.aimed.focus or await self.inputs.focus()
         self.did = f"Clicked {_name(spot)}"
         element = spot.element
-        if element and "calendar" in element.looks and len(dates_in(action.text)) == 1:
+        if element and "calendar" in element.looks and re.fullmatch(r"\d{4}-\d\d-\d\d", action.text):
             element = element.model_copy(update={"editable": False})  # so that the day is picked
         if element and _is_read_only(element) and not dates_in(action.text):
             raise ActionFailed(f"{_name(spot)} is read-only")
@@ -207,6 +207,8 @@ class Dispatch:
             return await dates.pick_from_calendar(self.inputs, control, text)
         if field.holds == "range" and (field.kind != "range" or "dressed" in field.looks):
             return await ranges.slide(self.inputs, control, text)
+        if field.holds == "range":
+            await ranges.refuse_beyond_limits(control, text)
         if field.kind in FORMATS:
             return await dates.set_native(control, text)
         if field.holds == "date":

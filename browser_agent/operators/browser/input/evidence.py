@@ -54,6 +54,7 @@ async def _of_claim(dispatch: Dispatch, action: actions.Operation) -> Evidence:
         if isinstance(action, actions.Type) and action.is_last:
             await dispatch.state.leave_field()
             await claim.control.ask("focusOn")
+            dispatch.state.leaving = Leaving(claim)
     if choosing and not choosing.shows_a_value(claim.last):
         return Evidence(fault, "it shows no value that could be read back")
     if isinstance(action, actions.Select) and choosing and choosing.searched and not choosing.entry:
