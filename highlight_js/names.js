@@ -100,7 +100,8 @@ function wordsBeside(core) {
   const box = kind === 'tick' ? core : surfaceOf(core);
   const after = kind === 'tick' && nodeBeside(box, ['next']);
   const onItsLine = after && (!hasSize(box) || textBox(after).top < boxOf(box).bottom);
-  const node = onItsLine ? after : nodeBeside(box);
+  const inside = box !== core && [...box.querySelectorAll('label')].find(label => !label.control && isRendered(label) && !hangsOutOf(box, label));
+  const node = onItsLine ? after : inside || nodeBeside(box);
   const words = wordsOf(node);
   // The label of a field that has gone must not pass to a neighbour with a name of its own.
   const orphan = node?.htmlFor && !node.control && !holds(core.getRootNode().getElementById?.(node.htmlFor), core);

@@ -77,3 +77,26 @@ def test_a_switch_does_not_take_the_label_of_the_box_below_it(show, steps, web):
     show(f"<div><label>Mail</label><div role=switch {toggle}></div></div><div role=checkbox {toggle}>Terms</div>")
     steps("turn on Mail; tick Terms")
     assert web.heard("switch", "checkbox")
+
+
+def test_a_slider_is_not_moved_towards_a_value_beyond_its_end(show, steps, page):
+    show("<input type=range aria-label=X min=0 max=100 value=20>")
+    with pytest.raises(RunFailed, match="from 0 to 100"):
+        steps("set X to 150")
+    assert page.input_value("input") == "20"
+
+
+def test_a_list_that_shows_only_a_count_is_read_by_that(show, steps, web):
+    show("""<span id=l>Tags</span><div id=c role=combobox aria-labelledby=l aria-expanded=false aria-controls=p
+    style="border:1px solid" onclick="p.hidden = false; ariaExpanded = true">0</div>
+    <ul id=p role=listbox hidden style="position:absolute" onclick="report(event.target.innerText); c.textContent++;
+    hidden = true; c.ariaExpanded = false"><li role=option>Red<li role=option>Blue</ul>""")
+    steps('select "Red" and "Blue" from Tags')
+    assert web.heard("Red", "Blue")
+
+
+def test_a_transparent_box_is_ticked_through_the_picture_over_it(show, steps, page):
+    show("""<span onclick="box.checked = true"><input id=box type=checkbox aria-label=Terms style="opacity:0">
+    <span style="position:absolute;left:0;width:50px;height:30px"></span></span>""")
+    steps("tick Terms")
+    assert page.is_checked("input")
