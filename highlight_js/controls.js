@@ -22,7 +22,10 @@ const inputIn = cached(list => [...list.querySelectorAll('input:not([type=hidden
   .find(input => isEditable(input) && !isBacking(input) && !hangsOutOf(list, input)) ?? null);
 
 // A box with no role may say for the button in it that it opens a list.
-const buttonIn = list => (roleOf(list) === 'generic' && list.ariaHasPopup === 'listbox' && !inputIn(list) ? list.querySelector('button') : null);
+function buttonIn(box) {
+  const opensList = box.ariaHasPopup === 'listbox' || (box.ariaHasPopup === 'true' && [...climb(box, 3)].some(at => at.previousElementSibling?.matches('label')));
+  return opensList && roleOf(box) === 'generic' && !inputIn(box) ? box.querySelector('button') : null;
+}
 
 function coreOf(widget) {
   if (buttonIn(widget)) return buttonIn(widget);
@@ -43,7 +46,7 @@ function coreOf(widget) {
 }
 
 const listAround = cached(core => [...climb(parentOf(core), 6)]
-  .find(at => (at.role === 'combobox' || at.ariaHasPopup === 'listbox') && (inputIn(at) ?? buttonIn(at)) === core) ?? null);
+  .find(at => buttonIn(at) === core || ((at.role === 'combobox' || at.ariaHasPopup === 'listbox') && inputIn(at) === core)) ?? null);
 
 // The first few are enough to tell one from many.
 const coresIn = cached(box => {
@@ -117,7 +120,7 @@ const opensCalendar = core => core.localName === 'input' && core.ariaHasPopup ==
 // How the control is set and read, or '' for one that holds nothing.
 const kindOf = cached(core => {
   const role = roleOf(core);
-  if (checkedOf(core) !== null && role !== 'option') return 'tick';
+  if ((checkedOf(core) !== null && role !== 'option') || role === 'switch' || role === 'checkbox') return 'tick';
   if (role === 'slider') return 'range';
   if (isSectioned(core) || core.matches('input:is([type=date],[type=time],[type=datetime-local],[type=month],[type=week])')) return 'date';
   if (core.list || opensCalendar(core)) return 'text';

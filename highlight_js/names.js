@@ -91,11 +91,11 @@ function labelBeside(box) {
 
 function wordsOf(node) {
   const text = !node ? '' : node instanceof Element ? readLabel(node, part => part.matches('button')) || textOf(node) || (node.value ?? '') : squeeze(node.data);
-  return text.length <= 80 && !/(\S+ ){5}.*[.!]$/.test(text) ? text : ''; // not a sentence
+  return text.length <= 80 && !/(\S+ ){4}.*[.!]$/.test(text) ? text : ''; // not a sentence
 }
 
 function wordsBeside(core) {
-  if (labelsOf(core).some(isRendered) || referredTo(core, 'aria-labelledby').some(label => isRendered(label) && !holds(core, label))) return '';
+  if (labelsOf(core).some(label => isRendered(label) && (holds(label, core) || wordsOf(label) || kindOf(core) === 'tick')) || referredTo(core, 'aria-labelledby').some(label => isRendered(label) && !holds(core, label))) return '';
   const kind = kindOf(core);
   const box = kind === 'tick' ? core : surfaceOf(core);
   const after = kind === 'tick' && nodeBeside(box, ['next']);

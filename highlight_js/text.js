@@ -72,7 +72,9 @@ function runsOf(root, skip = () => false, most = 60) {
         if (!open) runs.push(open = { text: '', element: holder, fence, first: node });
         open.text += node.data;
         if (/\S/.test(node.data)) open.last = node;
-      } else if (node.nodeType === Node.ELEMENT_NODE && hasContent(node) && !node.matches(FIELDS)) {
+      } else if (node.nodeType === Node.ELEMENT_NODE && node.matches(FIELDS)) {
+        if (node.offsetWidth > 20) open = null;
+      } else if (node.nodeType === Node.ELEMENT_NODE && hasContent(node)) {
         const skipped = skip(node);
         const apart = skipped || isApart(node);
         if (node.localName === 'br' && open) open.text += ' ';

@@ -106,6 +106,7 @@ function reaches(control, { x, y }) {
   const [hit, surface] = [elementAt(x, y), surfaceOf(control)];
   const widget = hit && widgetAround(hit);
   if (widget && (coreOf(widget) === control || widget.control === control)) return true;
+  if (kindOf(control) === 'tick' && widget?.matches(ENTRIES) && holds(widget, control)) return true; // its entry takes the click
   if (!holds(surface, hit)) return !!hit && isDressingOf(control, hit);
   // An entry's own checkbox chooses the entry.
   const ticksIt = control.matches(ENTRIES) && widget && kindOf(widget.control ?? widget) === 'tick';

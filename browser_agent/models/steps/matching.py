@@ -38,7 +38,7 @@ CLICKABLE = Need(
 )
 ANYTHING = Need(prefers=(_has_own_name, *CLICKABLE.prefers), must_be_enabled=False)
 TYPEABLE = Need("field ", lambda element: element.editable or element.holds not in ("", "tick"))
-TICKABLE = Need("checkbox ", lambda element: element.checked is not None, must_be_enabled=False)
+TICKABLE = Need("checkbox ", lambda each: each.checked is not None or each.holds == "tick", must_be_enabled=False)
 
 
 def fitting(reading: Reading, page: Sequence[Element], need: Need, url: str = "") -> list[Element]:

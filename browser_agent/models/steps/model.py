@@ -226,7 +226,7 @@ class Following(Program):
         if need is TYPEABLE:
             yield self._entering(element, step)
         else:
-            yield actions.Click(at=element.target, to_be_checked=need is _TICKED_ENTRY or state)
+            yield _ticking(element, need is _TICKED_ENTRY or bool(state))
 
     async def _choose(self, step: Instruction) -> AsyncIterator[Action]:
         assert step.words and step.target
@@ -267,7 +267,7 @@ class Following(Program):
 
     async def _tick(self, step: Instruction) -> AsyncIterator[Action]:
         box, wanted = await self._find(step.target, TICKABLE), step.verb == "tick"
-        yield actions.Click(at=box.target, to_be_checked=wanted)  # even if it is so already, for a recording
+        yield _ticking(box, wanted)  # even if it is so already, for a recording
 
     async def _expand(self, step: Instruction) -> AsyncIterator[Action]:
         section = await self._find(step.target, CLICKABLE)
@@ -331,3 +331,9 @@ def _choosing(entry: Element) -> Action:
 
 def _unanswered(dialog: Dialog) -> str:
     return f'a browser dialog asks {quote(dialog.message)}. Add the step "accept the dialog" or "dismiss the dialog"'
+
+
+def _ticking(box: Element, wanted: bool) -> Action:
+    if box.checked is None:
+        raise TargetError(f"{box.target} does not say whether it is on. Click it instead")
+    return actions.Click(at=box.target, to_be_checked=wanted)

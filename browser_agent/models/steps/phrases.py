@@ -39,10 +39,14 @@ def _is_plain(element: Element) -> bool:
 _SEARCH_BOX = "search ?(?:box|field)"
 _KIND_TESTS: dict[str, Test] = {
     "radio button|radio": _role("radio", "menuitemradio"),
-    "check ?box|tick ?box|switch|toggle": lambda element: element.checked is not None and element.role != "radio",
+    "check ?box|tick ?box": _role("checkbox", "menuitemcheckbox"),
+    "switch|toggle": lambda element: element.role == "switch" or (element.role == "button" and element.holds == "tick"),
     _SEARCH_BOX: _is_search,
     "password (?:field|box)": lambda element: element.kind == "password",
-    "text ?(?:field|box|area|input)|spin ?button|input(?: field| box)?|field": _is_field,
+    "text ?area": lambda element: element.kind == "textarea" or element.holds == "editor",
+    "spin ?button": _role("spinbutton"),
+    "text ?(?:field|box|input)": lambda element: element.editable or element.holds in ("text", "editor", "date"),
+    "input(?: field| box)?|field": _is_field,
     "(?:code |text )?editor": lambda element: element.holds == "editor",
     "box": lambda element: element.editable or element.checked is not None,
     "drop-? ?down(?: list| menu)?|combo ?box|list ?box|list|select(?: box)?|picker": lambda element: element.holds in ("choice", "date") or element.role == "combobox" or "menu" in element.looks,
@@ -138,9 +142,12 @@ def _things(phrase: Words) -> Iterator[Reading]:
         for form in forms:
             found = re.fullmatch(form, shape, re.IGNORECASE)
             if found and _is_name(name := found["name"] or "") and name.lower() not in ("the", "a", "an"):
-                if name and found["kind"].lower() in ("switch", "checkbox"):  # either word will do for the other
-                    yield Reading(phrase.part(name).text, _role(found["kind"].lower()), ordinal)
                 yield Reading(phrase.part(name).text, _kind(found["kind"]), ordinal)
+                # A switch is often a checkbox in a switch's dress, so with a name either word will do.
+                if name and re.fullmatch("(?i)check ?box|tick ?box|switch|toggle", found["kind"]):
+                    yield Reading(
+                        phrase.part(name).text, lambda each: each.holds == "tick" and each.role != "radio", ordinal
+                    )
 
 
 def _kind(word: str) -> Test:

@@ -102,3 +102,15 @@ def test_a_menu_in_an_open_panel_is_opened_before_its_entry_is_looked_for(show, 
     <ul id=menu hidden><li><a id=entry href=#>Title</a></ul></div><a id=sort href=#sort>Title</a>{CLICKS}""")
     steps("click Add filter > Title")
     assert web.heard("add", "entry")
+
+
+def test_a_kind_with_no_name_counts_only_controls_of_that_kind(show, steps, page):
+    show("<input id=search><textarea></textarea><input type=checkbox id=terms><button role=switch>Mail</button>")
+    steps('type "Hello" into the first textarea')
+    with pytest.raises(RunFailed, match="does not say whether it is on"):
+        steps("turn on the switch")
+    assert (page.input_value("textarea"), page.input_value("#search"), page.is_checked("#terms")) == (
+        "Hello",
+        "",
+        False,
+    )

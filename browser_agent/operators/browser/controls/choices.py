@@ -207,7 +207,7 @@ def _count_in(held: Reading) -> int:
 
 
 def _is_tally(text: str) -> bool:
-    return re.fullmatch(r"\(?\+ ?\d+\b.*|\d+ (\w+ )?selected", fold(text)) is not None
+    return re.fullmatch(r"\(?\+ ?\d+\b.*|\d+ (\w+ )?selected|selected:? \(?\d+\)?", fold(text)) is not None
 
 
 def _fault(held: Reading, wanted: list[str]) -> str:
