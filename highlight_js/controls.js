@@ -113,7 +113,8 @@ const isDrawnList = cached(element => roleOf(element) === 'generic' && element.g
   && (backingOf(element)?.localName === 'select' || (!!labelBeside(element) && isDrawn(element))));
 
 // A button with a label of its own shows a value, which is chosen in its pop-up.
-const isPickerButton = core => core.localName === 'button' && core.ariaHasPopup === 'dialog' && labelsOf(core).length > 0;
+const isPickerButton = core => core.localName === 'button' && core.ariaHasPopup === 'dialog'
+  && (labelsOf(core).length > 0 || referredTo(core, 'aria-labelledby').some(label => label.localName === 'label'));
 
 const opensCalendar = core => core.localName === 'input' && core.ariaHasPopup === 'dialog';
 
@@ -121,7 +122,7 @@ const opensCalendar = core => core.localName === 'input' && core.ariaHasPopup ==
 const kindOf = cached(core => {
   const role = roleOf(core);
   if ((checkedOf(core) !== null && role !== 'option') || role === 'switch' || role === 'checkbox') return 'tick';
-  if (role === 'slider') return 'range';
+  if (role === 'slider' || (role === 'spinbutton' && !isEditable(core) && coreOf(core) === core)) return 'range';
   if (isSectioned(core) || core.matches('input:is([type=date],[type=time],[type=datetime-local],[type=month],[type=week])')) return 'date';
   if (core.list || opensCalendar(core)) return 'text';
   if (role === 'combobox' || role === 'listbox' || core.ariaHasPopup === 'listbox' || isDrawnList(core)) return 'choice';
@@ -187,7 +188,7 @@ function standInOf(field) {
 // The entries that a list or a tag input shows as chosen.
 function entriesOf(core) {
   const select = core.localName === 'select' ? core : kindOf(core) === 'choice' && backingOf(core);
-  if (select?.localName === 'select') {
+  if (select?.localName === 'select' && (select === core || [...select.selectedOptions].every(option => option.label || !option.value))) {
     return [...select.selectedOptions].filter(option => select === core || option.value).map(option => option.label);
   }
   if (isStandingList(core)) return [...core.querySelectorAll('[aria-selected=true]')].map(nameOf);
@@ -244,7 +245,7 @@ function textIn(core) {
   if (core.isContentEditable) return editedText(core);
   if (isPickerButton(core)) return textOf(core, isIcon);
   if (core.matches('input,textarea')) return isEditable(core) || core.type === 'range' ? core.value : null;
-  return roleOf(core) === 'slider' ? core.ariaValueNow : null;
+  return kindOf(core) === 'range' ? core.ariaValueNow : null;
 }
 
 const commonAncestor = (one, other) => closest(one, at => holds(at, other));

@@ -38,7 +38,9 @@ function isWorthWaitingFor(work, current) {
   if (current.typing || !(work.delay >= 100)) return true;
   const endsWithIt = animation => !COSMETIC.test(animation.transitionProperty ?? '') && !!animation.effect.target.textContent.trim()
     && durationsOf(animation).some(duration => Math.abs(work.delay - duration - 25) <= 50);
-  work.cosmetic = movementsOf(current).some(endsWithIt);
+  // What a dialog confirms is often sent only once it has gone.
+  const movesADialog = ({ effect: { target } }) => !!(target.closest(DIALOGS) ?? target.querySelector(DIALOGS));
+  work.cosmetic = work.endsTransition = movementsOf(current).some(endsWithIt) && !movementsOf(current).some(movesADialog);
   return !work.cosmetic;
 }
 
@@ -165,6 +167,7 @@ api.settle = async (milliseconds, awaitedFrames, thorough) => {
   return {
     changed, missed, mutated, requested, opensChooser, refused: refused.size > 0, blank: current.loading && isBlank(),
     still: thorough || !(current.pending.size || movementsOf(current).length || native.now() - current.stirredAt < 30),
+    unfinished: [...current.pending].some(work => work.endsTransition),
     messages: [...messages].filter(Boolean), flashes: [...flashes].filter(Boolean),
   };
 };

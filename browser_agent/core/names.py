@@ -34,7 +34,7 @@ class Fit(IntEnum):
 @lru_cache(maxsize=4096)
 def undecorated(name: str) -> str:
     """Without icons, arrows, asterisks, a final colon or ellipsis, a shortcut, and the space in "确 定"."""
-    text = _SHORTCUT.sub("", fold(name))
+    text = _SHORTCUT.sub("", fold(name).replace("( ", "(").replace(" )", ")"))
     marked = "".join("\0" if _is_icon(char) else char for char in text)
     start, end = _LEADING.match(marked), _TRAILING.search(marked)
     text = text[start.end() if start else 0 : end.start() if end else None]

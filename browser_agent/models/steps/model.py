@@ -34,6 +34,7 @@ _LIST = Need("list ", lambda element: element.holds == "choice", [lambda element
 _MENU = Need("list ", lambda each: each.control and each.checked is None and not each.does, CLICKABLE.prefers)
 _MENU_PLACES = {"menu", "list", "choices", "navigation"}
 _ENTRY = Need("entry ", prefers=(lambda element: element.role in ("option", "radio", "menuitem"), *CLICKABLE.prefers))
+_GROUP_ENTRY = replace(_ENTRY, requires=lambda each: each.checked is not None or "row" not in each.landmarks)
 _TICKED_ENTRY = replace(_ENTRY, requires=lambda element: element.checked is not None)
 _SIDES: dict[str, Literal["before", "after"]] = {
     "above": "before",
@@ -233,9 +234,9 @@ class Following(Program):
         entries = await self._entries(step.words, step.target)
         for number, entry in enumerate(entries):
             # A list, else a group of radio buttons or boxes, else a button with a menu.
-            choices = [(step.target, _LIST), (_placed(entry, step.target), _ENTRY), (step.target, _MENU)]
+            choices = [(step.target, _LIST), (_placed(entry, step.target), _GROUP_ENTRY), (step.target, _MENU)]
             (_, need), element = await self._finder.first_of(choices)
-            if need is _ENTRY:
+            if need is _GROUP_ENTRY:
                 yield _choosing(element)
             else:
                 keeps = tuple(each.text for each in entries[:number])

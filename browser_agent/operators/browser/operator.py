@@ -41,7 +41,7 @@ from .tabs.changes import wait_for_change
 from .tabs.downloads import Downloads
 from .tabs.navigation import open_start_page
 from .tabs.recovery import Recovery
-from .tabs.settling import settle
+from .tabs.settling import finish_transitions, settle
 from .tabs.tab import Tab
 from .tabs.tabs import Tabs
 from .widgets.stand_ins import OptionList
@@ -210,6 +210,9 @@ class BrowserOperator:
     async def end(self, *, patient: bool = True) -> list[Download]:
         state = self._state
         await state.keyboard.up(state.keyboard.held)
+        if patient and self._connection.alive:
+            with contextlib.suppress(BrowserError):
+                await finish_transitions(state.tabs)
         state.open_widget(None)
         if state.allow_list:
             await state.allow_list.rest()

@@ -114,3 +114,10 @@ def test_a_kind_with_no_name_counts_only_controls_of_that_kind(show, steps, page
         "",
         False,
     )
+
+
+def test_a_link_in_a_row_is_no_entry_of_its_neighbour(show, steps, web):
+    show(f"<table><tr><th>Id<th><a href=#pages>Pages</a></table>{CLICKS}")
+    with pytest.raises(RunFailed, match="no list"):
+        steps("choose Pages from Id")
+    assert not web.reports

@@ -25,6 +25,7 @@ from browser_agent.operators.browser.page.elements import Focus, Spot
 from browser_agent.operators.browser.page.frames import Surface
 from browser_agent.operators.browser.page.geometry import Geometry
 from browser_agent.operators.browser.state import BrowserState, dialog_of
+from browser_agent.operators.browser.tabs.settling import finish_transitions
 from browser_agent.operators.browser.tabs.tab import Tab
 from browser_agent.operators.browser.widgets.shortcuts import browser_shortcut, opens_address_bar
 from browser_agent.operators.browser.widgets.stand_ins import AddressBar, DialogBox, Response, TextEntry
@@ -49,6 +50,8 @@ class AimedAction:
 
 
 async def aim(state: BrowserState, action: Operation) -> AimedAction:
+    if isinstance(action, Browsing):
+        await finish_transitions(state.tabs)
     tab = await state.tabs.ready()
     resolved = state.take_resolved(place_of(action))
     geometry = await _geometry(state, tab, action, resolved)

@@ -34,6 +34,7 @@ class Activity:
     flashes: list[str] = field(default_factory=list)
     blank: bool = False
     still: bool = True
+    unfinished: bool = False
 
 
 async def arm(tab: Tab, frames: Sequence[Surface], *, typing: bool = False) -> None:
@@ -73,9 +74,16 @@ async def settle(
                 break
             await tabs.news(min(tab.traffic.busy_until(), deadline))
     tab.settled, tab.still, tab.blank = not tab.dialog, thorough or activity.still, activity.blank
+    tab.unfinished = activity.unfinished
     for each in tabs.open:
         each.traffic.end_action()
     return activity
+
+
+async def finish_transitions(tabs: Tabs) -> None:
+    """Before a page is left. A timer that seemed only to end a transition may yet send something."""
+    if tabs.open and tabs.current.unfinished and not tabs.current.gone:
+        await settle(tabs)
 
 
 async def await_content(tabs: Tabs) -> None:
@@ -115,6 +123,7 @@ async def _page_rests(
         activity.messages += [message for message in report["messages"] if message not in activity.messages]
         activity.flashes += [flash for flash in report["flashes"] if flash not in activity.flashes]
     activity.blank, activity.still = reports[0]["blank"], all(report["still"] for report in filter(None, reports))
+    activity.unfinished = reports[0]["unfinished"]
     activity.changed |= bool(loaded)
     return not (busy or tab.traffic.new_frames) or time.monotonic() < tab.traffic.busy_until()
 

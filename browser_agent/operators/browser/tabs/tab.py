@@ -51,6 +51,8 @@ class Tab:
         self.settled = False
         self.still = False
         """Whether its animations have been waited for too."""
+        self.unfinished = False
+        """Whether a timer that ends a transition was left running."""
         self.blank = False
         self.silent_since: float | None = None
         self.listeners = Listeners()

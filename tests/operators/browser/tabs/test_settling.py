@@ -108,3 +108,12 @@ def test_a_deferred_script_that_never_comes_is_given_up(show, play, monkeypatch)
     monkeypatch.setitem(traffic._PATIENCE, "script", 0.1)
     show("<a class=red href=/next></a>", next="<script defer src='/?late=200'></script><button class=red></button>")
     assert play(click_red, click_red, timeout=30).result.status == "finished"
+
+
+@pytest.mark.parametrize("role", ["dialog", "menu"])
+def test_what_is_sent_after_a_fade_is_not_lost_by_leaving(show, steps, web, role):
+    show(f"""<div id=box role={role} style="transition:opacity .3s">Sure?
+    <button onclick="box.style.opacity = 0; setTimeout(() => fetch('/report', {{ method: 'POST', body: 'sent' }}), 300)">
+    Yes</button></div>""")
+    steps("click Yes; go to /next")
+    assert web.heard("sent")
