@@ -24,7 +24,9 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# A browser that Playwright downloaded serves only that version of it.
 test-floors: setup .floors/installed
+	@.floors/bin/python scripts/ensure_browser.py
 	.floors/bin/browser-agent demo --output .floors/runs
 	.floors/bin/pytest tests/test_bridge.py tests/core/test_loop.py tests/models/api \
 		tests/operators/browser/launch/test_attached.py tests/operators/browser/widgets tests/core/test_secrets.py \

@@ -20,6 +20,7 @@ ROUNDS = 9
 
 def django_by_hand(page):
     page.get_by_role("row", name="Products").get_by_role("link", name="Add").click()
+    page.wait_for_load_state()  # the form's scripts move its buttons
     page.get_by_label("Name").fill("Jug")
     page.get_by_label("Price").fill("12.50")
     page.get_by_label("Size").select_option(label="Large")
