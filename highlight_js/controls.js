@@ -150,7 +150,7 @@ const widgetAround = element => closest(element, at => isWidget(at) || (at.local
 
 // The field whose drawn box `element` is a part of.
 const fieldAround = cached(element => {
-  if (!element || isWholePage(element)) return null;
+  if (!element || isWholePage(element) || element.matches('tbody,table')) return null;
   const cores = coresIn(element);
   if (!cores.length) return fieldAround(parentOf(element));
   return cores.find(core => surfaceOf(core) !== core && holds(surfaceOf(core), element) && kindOf(core) !== 'tick') ?? null;

@@ -4,7 +4,7 @@
 const MOST_DESCRIBED = 200;
 const NAMED = '[aria-label],[title],[alt],[onclick],[tabindex="0"]';
 
-const compact = text => fold(text).replaceAll(' ', '');
+const compact = cached(text => fold(text).replaceAll(' ', ''));
 
 function isReadable(element) {
   if (element.localName === 'option') return !!element.closest('select[multiple],select[size]') && isRendered(element);

@@ -120,8 +120,8 @@ const wrapperOf = element => (element.parentElement?.title && element.parentElem
   && isWidget(element) && !isWidget(element.parentElement) ? element.parentElement : null);
 
 // Scripted tooltips keep their words in an attribute of their own.
-const tooltipOf = element => squeeze(element.getAttributeNames().filter(name => /^data-(.*original-title|tooltip(-content)?|tip)$/.test(name))
-  .map(name => element.getAttribute(name)).find(text => /\p{L}/u.test(text) && text !== 'true'));
+const tooltipOf = element => (!element.hasAttributes() ? '' : squeeze(element.getAttributeNames().filter(name => /^data-(.*original-title|tooltip(-content)?|tip)$/.test(name))
+  .map(name => element.getAttribute(name)).find(text => /\p{L}/u.test(text) && text !== 'true')));
 
 // Words that a style sheet writes into a control.
 const styledWordsOf = element => (isWidget(element) ? ['::before', '::after'] : [])
@@ -159,7 +159,7 @@ const namesOf = cached(element => {
 const nameOf = element => namesOf(element)[0]?.[0] ?? '';
 
 const spokenNameOf = element => (kindOf(element) === 'choice' ? spokenLabelOf(element) || textOf(element, isDecoration)
-  : spokenLabelOf(element));
+  : element.hasAttribute('aria-labelledby') || labelsOf(element).length ? spokenLabelOf(element) : '');
 
 const COUNT = /^\(?\d[\d.,]*[k+]?\)?$/i;
 

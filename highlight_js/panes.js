@@ -14,12 +14,15 @@ function* leavesIn(box) {
   }
 }
 
+const MOST_VIRTUAL_TEXTS = 5000;
+
 // Much of its height holds nothing.
 const isVirtual = cached(pane => {
   if (!scrollsDown(pane)) return false;
   let [top, bottom, texts] = [Infinity, -Infinity, 0];
   if (pane.ariaRowCount > pane.querySelectorAll(LANDMARKS.row).length) return true;
   for (const element of leavesIn(pane)) {
+    if (texts > MOST_VIRTUAL_TEXTS) return false;
     const box = boxOf(element);
     if (box.height) [top, bottom, texts] = [Math.min(top, box.top), Math.max(bottom, box.bottom), texts + 1];
   }

@@ -138,7 +138,10 @@ const GRID = [.1, .3, .5, .7, .9].map((across, index) => [across, [.5, .25, .5, 
 function isMostlyCovered(control) {
   const surface = surfaceOf(control);
   const isCover = hit => hit && !holds(surface, hit) && !holds(hit, surface) && controlFor(hit) !== control;
-  return [...spotsIn([surface.getClientRects()[0] ?? boxOf(surface)], GRID)].filter(({ x, y }) => isCover(elementAt(x, y))).length > GRID.length / 2;
+  const spots = [...spotsIn([surface.getClientRects()[0] ?? boxOf(surface)], GRID)];
+  const covered = some => some.filter(({ x, y }) => isCover(elementAt(x, y))).length;
+  // Hit tests are slow on a large page, and a box that covers most of a control covers one of these two.
+  return covered([spots[1], spots[3]].filter(Boolean)) > 0 && covered(spots) > GRID.length / 2;
 }
 
 function markOf(control) {
