@@ -58,7 +58,7 @@ setup-field: .field/python/installed .field/gitea/installed .field/npm/built
 	mkdir -p .field/npm && cp $< $@
 	cd .field/npm && npm install --ignore-scripts --no-audit --no-fund --legacy-peer-deps --loglevel error
 
-.field/npm/built: .field/npm/package.json tests/field/widgets/shared.js $(wildcard tests/field/widgets/pages/*)
+.field/npm/built: .field/npm/package.json tests/field/widgets/harness.js $(wildcard tests/field/widgets/pages/*)
 	NODE_PATH=.field/npm/node_modules .field/npm/node_modules/.bin/esbuild tests/field/widgets/pages/* \
 		--bundle --minify --log-level=error --outdir=$@ --define:process.env.NODE_ENV='"production"'
 	@touch $@

@@ -2,7 +2,7 @@ import { AutoComplete, Button, Checkbox, Collapse, DatePicker, Dropdown, Form, I
 import { SearchOutlined } from '@ant-design/icons';
 import React from 'react';
 import { createRoot } from 'react-dom/client';
-import { CITIES, MANY, held, keep, options, root, save } from '../shared.js';
+import { CITIES, MANY, held, keep, options, root, save } from '../harness.js';
 
 function Page() {
   const [open, setOpen] = React.useState(false);

@@ -3,7 +3,7 @@ import { python } from '@codemirror/lang-python';
 import { EditorView, basicSetup } from 'codemirror';
 import Quill from 'quill';
 import 'quill/dist/quill.snow.css';
-import { load, show } from '../shared.js';
+import { load, show } from '../harness.js';
 
 show(`<div id=script style="height:100px;width:700px;border:1px solid"></div>
   <p><label>Query</label><div id=query style="width:700px;border:1px solid"></div>

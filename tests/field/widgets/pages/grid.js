@@ -4,7 +4,7 @@ import 'ag-grid-community/styles/ag-grid.css';
 import 'ag-grid-community/styles/ag-theme-quartz.css';
 import 'bootstrap';
 import 'bootstrap/dist/css/bootstrap.css';
-import { held, keep, show } from '../shared.js';
+import { held, keep, show } from '../harness.js';
 
 show(`<div class=dropdown><button class="btn btn-secondary dropdown-toggle" data-bs-toggle=dropdown>Actions</button>
   <ul class=dropdown-menu><li><a class=dropdown-item href=# data-bs-toggle=modal data-bs-target=#modal>Rename…</a></ul></div>

@@ -4,7 +4,7 @@ import { AdapterDayjs } from '@mui/x-date-pickers/AdapterDayjs';
 import dayjs from 'dayjs';
 import React from 'react';
 import { createRoot } from 'react-dom/client';
-import { CITIES, keep, root, save } from '../shared.js';
+import { CITIES, keep, root, save } from '../harness.js';
 
 function Page() {
   const [asking, ask] = React.useState(false);

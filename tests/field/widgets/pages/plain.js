@@ -13,7 +13,7 @@ import 'select2/dist/css/select2.css';
 import Sortable from 'sortablejs';
 import TomSelect from 'tom-select';
 import 'tom-select/dist/css/tom-select.default.css';
-import { CITIES, root, show } from '../shared.js';
+import { CITIES, root, show } from '../harness.js';
 
 const entries = CITIES.map(city => `<option>${city}`).join('');
 const field = (name, html) => `<div style="margin:8px 0"><label for=${name}>${name}</label> ${html.replace(/^<\w+/, `$& id=${name}`)}</div>`;

@@ -8,7 +8,7 @@ import { createRoot } from 'react-dom/client';
 import Select from 'react-select';
 import AsyncSelect from 'react-select/async';
 import { ToastContainer, toast } from 'react-toastify';
-import { CITIES, held, keep, options, root, save } from '../shared.js';
+import { CITIES, held, keep, options, root, save } from '../harness.js';
 
 const BOX = { padding: 8, border: '1px solid', background: '#fff', display: 'flex' };
 

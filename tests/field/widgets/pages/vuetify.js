@@ -3,7 +3,7 @@ import { createVuetify } from 'vuetify';
 import * as components from 'vuetify/components';
 import { aliases, mdi } from 'vuetify/iconsets/mdi-svg';
 import 'vuetify/styles';
-import { CITIES, MANY, held, root, save } from '../shared.js';
+import { CITIES, MANY, held, root, save } from '../harness.js';
 
 createApp({
   setup: () => ({ held: reactive(held), CITIES, MANY, save }),
