@@ -5,7 +5,7 @@ from importlib.resources import files
 
 _PARTS = (
     *("dom", "activity", "changes", "messages", "settle"),  # what happens over time
-    *("text", "roles", "controls", "names", "describe", "context", "layers"),  # what an element is
+    *("text", "roles", "controls", "values", "names", "describe", "context", "layers"),  # what things are
     *("viewport", "aim", "find", "panes", "reading"),  # where things are
     *("fields", "lists", "calendar", "order"),  # working a control
 )

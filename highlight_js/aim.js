@@ -128,7 +128,7 @@ api.guard = (ref, x, y) => {
   if (action && guard.element && isControl(guard.element) && !keepsMeaning(guard.element)) action.missed = true;
 };
 api.missed = () => !!action?.missed;
-api.holdBack = () => { action.missed = true; };
+api.holdBack = held => { action.missed = held; };
 
 // While the button is down, a field that lost the focus may show a message, which moves the target. Null if it stayed.
 api.followPress = () => {

@@ -18,7 +18,7 @@ const hangsOutOf = (box, element) => [...climb(element, 20, at => at !== box)]
   .some(at => isFloating(at) && boxOf(at).height > 2 && !covers(boxOf(box), ...middleOf(boxOf(at))));
 
 // A list's text box is its core, even when the role is on a box around it.
-const inputIn = cached(list => [...list.querySelectorAll('input:not([type=hidden])')]
+const inputIn = cached(list => [...list.querySelectorAll('input:not([type=hidden]),textarea')]
   .find(input => isEditable(input) && !isBacking(input) && !hangsOutOf(list, input)) ?? null);
 
 // A box with no role may say for the button in it that it opens a list.
@@ -98,7 +98,7 @@ function frameOf(core) {
 
 // A code editor takes its keys in a speck of a field, and draws the text itself.
 const isRemoteEditor = core => !!core.editContext && !core.textContent
-  || (core.localName === 'textarea' && isRendered(core) && !isBacking(core)
+  || (core.localName === 'textarea' && isRendered(core) && !isBacking(core) && !listAround(core)
     && (boxOf(core).width < 12 || boxOf(core).height < 4 || [...climb(core, 2)].some(isUnseen)));
 
 function trackOf(slider) {
@@ -128,7 +128,8 @@ const kindOf = cached(core => {
   if (role === 'combobox' || role === 'listbox' || core.ariaHasPopup === 'listbox' || isDrawnList(core)) return 'choice';
   if (role === 'button' && (core.parentElement?.ariaHasPopup ? listAround(core) : core.ariaHasPopup && backingOf(core)?.localName === 'select')) return 'choice';
   if (!isEditable(core)) return isPickerButton(core) ? 'date' : '';
-  if (core.localName === 'input') return listAround(core) || /list|both/.test(core.ariaAutoComplete) ? 'choice' : 'text';
+  if (listAround(core)) return 'choice';
+  if (core.localName === 'input') return /list|both/.test(core.ariaAutoComplete) ? 'choice' : 'text';
   return core.localName === 'textarea' && !isRemoteEditor(core) ? 'text' : 'editor';
 });
 
@@ -183,75 +184,4 @@ function standInOf(field) {
   const near = [field.nextElementSibling, field.previousElementSibling, ...climb(parentOf(field), 2)].filter(Boolean);
   return near.flatMap(box => [box, ...coresIn(box)]).filter(core => isWidget(core) && isRendered(core)).map(coreOf)
     .find(core => backingOf(core) === field) ?? null;
-}
-
-// The entries that a list or a tag input shows as chosen.
-function entriesOf(core) {
-  const select = core.localName === 'select' ? core : kindOf(core) === 'choice' && backingOf(core);
-  if (select?.localName === 'select' && (select === core || [...select.selectedOptions].every(option => option.label || !option.value))) {
-    return [...select.selectedOptions].filter(option => select === core || option.value).map(option => option.label);
-  }
-  if (isStandingList(core)) return [...core.querySelectorAll('[aria-selected=true]')].map(nameOf);
-  const frame = surfaceOf(core);
-  const hints = referredTo(core, 'aria-describedby');
-  const label = fold(labelOf(core));
-  const isPopUp = element => element.matches('[role=listbox],[role=menu]') && hangsOutOf(frame, element);
-  const skip = element => (element.matches('label,legend,button:not([role=option]),[data-placeholder]:not([data-placeholder=false])') || isPopUp(element))
-    && element !== core || (element === core && core.isContentEditable) || (hints.includes(element) && !core.contains(element));
-  return runsOf(frame, element => skip(element) && !(element.matches('label') && holds(element, core)))
-    .filter(run => covers(boxOf(frame), ...middleOf(textBox(run.first))) && alphaOf(styleOf(parentOf(run.first)).color) > 0.4)
-    .map(run => run.text).filter(text => /[\p{L}\p{N}]/u.test(text) && fold(text) !== label);
-}
-
-// A block is a line, and an empty one holds only a line break.
-function editedText(root) {
-  const lines = [''];
-  let fresh = true;
-  const write = text => {
-    lines[lines.length - 1] += text;
-    fresh = false;
-  };
-  const endLine = () => {
-    lines.push('');
-    fresh = true;
-  };
-  const read = element => {
-    const keepsSpace = /pre|break-spaces/.test(styleOf(element).whiteSpace);
-    for (const node of element.childNodes) {
-      if (node.nodeType === Node.TEXT_NODE) {
-        const text = keepsSpace ? node.data : node.data.replace(/[ \t\n]+/g, ' ');
-        if (keepsSpace || !fresh || /[^ ]/.test(text)) write(text);
-      } else if (node.localName === 'br') {
-        endLine();
-      } else if (node.nodeType === Node.ELEMENT_NODE && hasContent(node) && !(isDecoration(node) && !node.isContentEditable)) {
-        const block = !/^(inline|contents)/.test(styleOf(node).display);
-        if (block && !fresh) endLine();
-        read(node);
-        if (block && !fresh) endLine();
-      }
-    }
-  };
-  read(root);
-  return lines.join('\n').replace(/\n$/, '').replace(/[\u200b\ufeff]/g, '');
-}
-
-// What has been typed or slid into the control.
-function textIn(core) {
-  if (isSectioned(core)) return squeeze(commonAncestor(sectionsIn(core)[0], sectionsIn(core).at(-1)).textContent.replace(/[\u200b\u200e\u2066-\u2069]/g, ''));
-  if (isRemoteEditor(core)) {
-    const runs = runsOf(surfaceOf(core), undefined, 400).map(run => ({ ...run, box: textBox(run.first) }));
-    return runs.sort((one, other) => one.box.top - other.box.top || one.box.left - other.box.left).map(run => run.text).join('\n');
-  }
-  if (core.isContentEditable) return editedText(core);
-  if (isPickerButton(core)) return textOf(core, isIcon);
-  if (core.matches('input,textarea')) return isEditable(core) || core.type === 'range' ? core.value : null;
-  return kindOf(core) === 'range' ? core.ariaValueNow : null;
-}
-
-const commonAncestor = (one, other) => closest(one, at => holds(at, other));
-
-function valueOf(core) {
-  if (core.type === 'password') return null;
-  if (kindOf(core) !== 'choice') return kindOf(core) === 'tick' ? null : textIn(core);
-  return [...new Set([...entriesOf(core), textIn(core)])].filter(Boolean).join(', ');
 }

@@ -58,6 +58,7 @@ function closest(element, test) {
 }
 
 const holds = (ancestor, element) => !!closest(element, at => at === ancestor);
+const commonAncestor = (one, other) => closest(one, at => holds(at, other));
 
 function nodesOf(element) {
   if (shadowOf(element)) return shadowOf(element).childNodes;

@@ -76,14 +76,14 @@ function announce(element) {
   element.dispatchEvent(new Event('change', { bubbles: true }));
 }
 
-api.choose = (ref, index, label) => {
+api.choose = (ref, index, label, selected) => {
   const select = byRef(ref);
   const option = select?.options[index];
   if (option?.label !== label || select.matches(':disabled')) return false;
   select.focus();
-  if (option.selected) return true;
+  if (option.selected === selected) return true;
   enter({ action, chain: [] });
-  option.selected = true;
+  option.selected = selected;
   announce(select);
   return true;
 };

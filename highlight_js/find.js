@@ -35,7 +35,8 @@ function holdersOf(phrase, hosts) {
 function mayBeCalled(element, phrase) {
   if (element.matches(`${CORES},[aria-labelledby],[aria-checked],[role=group],[role=listbox],[tabindex="0"]`) || element.editContext) return true;
   if (element.ariaHasPopup || element.parentElement?.ariaHasPopup) return true;
-  if (!element.textContent.trim() || element.getRootNode() !== document || labelsOf(element).length || element.querySelector('[aria-label],[alt],[title],slot')) return true;
+  if (!element.textContent.trim() || element.getRootNode() !== document || labelsOf(element).length) return true;
+  if (element.firstElementChild && element.querySelector('[aria-label],[alt],[title],slot')) return true;
   const attributes = ['aria-label', 'title', 'alt'].map(name => element.getAttribute(name) ?? '');
   return compact(`${element.textContent} ${attributes.join(' ')} ${element.parentElement?.title} ${tooltipOf(element)}`).includes(phrase);
 }

@@ -58,10 +58,11 @@ function entriesIn(popUp) {
 
 const showsEntries = popUp => entriesIn(popUp).some(isOpaque);
 
-api.popUp = ref => {
+// A pop-up may be drawn out of sight first, and be put in its place a frame later.
+api.popUp = (ref, onlyInPlace) => {
   const core = successorOf(ref);
   const popUp = core && popUpOf(core);
-  if (!popUp) return null;
+  if (!popUp || (onlyInPlace && !holds(popUp, elementAt(...middleOf(boxOf(popUp)))))) return null;
   const entries = entriesIn(popUp);
   const search = [...popUp.querySelectorAll('input')].find(input => isEditable(input) && !input.readOnly && !isBacking(input));
   const pane = [popUp, ...popUp.querySelectorAll('*')].find(scrollsDown);

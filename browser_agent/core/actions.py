@@ -103,12 +103,17 @@ class Select(BaseAction):
     kind: Literal["select"] = "select"
     at: Place
     option: str
+    remove: bool = False
+    """Takes the entry out of a list of several choices, or a tag out of its field."""
     containing: bool = Field(default=False, exclude=True)
     """Whether `option` may be a part of the entry's text."""
     keeps: tuple[str, ...] = Field(default=(), exclude=True)
     """Entries that must still be chosen afterwards."""
     or_type: bool = Field(default=False, exclude=True)
     """Whether a field that takes free text may be left with `option` as that."""
+
+    def __str__(self) -> str:
+        return f"remove {quote(self.option)} from {self.at}" if self.remove else super().__str__()
 
 
 class Upload(BaseAction):

@@ -45,6 +45,7 @@ def _is_icon(char: str) -> bool:
     return not char.isascii() and char != "°" and (unicodedata.category(char) in ("So", "Co") or char in "\ufe0f\u200d")
 
 
+@lru_cache(maxsize=4096)
 def reads_as(name: str, wanted: str) -> bool:
     """A count in `name` may be left out. One that `wanted` gives must be there."""
     plain = undecorated(name)

@@ -60,6 +60,7 @@ _PATTERNS = [
     ("choose_containing", rf"(?:choose|select|pick)(?: the)?(?: option| entry| item)? containing (?P<text>{QUOTED}|[^{OPEN}]+?) (?:from|in) (?P<target>.+)"),
     ("choose", rf"(?:choose|select|pick)(?: the)?(?: options?)? (?P<text>{QUOTED}(?:(?:,? and|,) {QUOTED})*)(?: options?)? (?:from|in|for|as|on) (?P<target>.+)"),
     ("choose", rf"(?:choose|select|pick) (?P<text>[^{OPEN}]+?) from (?P<target>.+)"),
+    ("remove", rf"(?:remove|deselect|unselect)(?: the)?(?: tag| entry)? (?P<text>{QUOTED}|[^{OPEN}]+?)(?: tag)? from (?P<target>.+)"),
     ("pick", r"(?:choose|select|pick) (?P<target>.+)"),
     ("wait_gone", rf"wait (?:for|until) (?:the text )?(?P<text>{QUOTED}) (?:to (?:disappear|go away)|disappears|is gone)"),
     ("pause", r"(?:wait|pause|sleep)(?: for)? (?P<text>\d{1,3}(?:\.\d+)?) ?(?:s|secs?|seconds?)"),

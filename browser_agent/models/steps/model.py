@@ -155,6 +155,10 @@ class Following(Program):
                 return actions.Navigate(url=url)
             case "go":
                 return actions.Click(at=(await self._find(step.target, CLICKABLE)).target)
+            case "remove":
+                return actions.Select(
+                    at=(await self._find(step.target, TYPEABLE)).target, option=step.text, remove=True
+                )
             case "drag":
                 start, end = await self._find(step.target, ANYTHING), await self._find(step.words, ANYTHING)
                 return actions.Drag(at=start.target, to=end.target, side=_SIDES.get(step.side))

@@ -5,11 +5,12 @@ from __future__ import annotations
 import contextlib
 import re
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from browser_agent.core.actions import Select
-from browser_agent.core.errors import ActionFailed
+from browser_agent.core.errors import ActionFailed, TargetError
 from browser_agent.core.names import best_named, fit_of_texts, reads_as
 from browser_agent.core.playwright_terms import PRIMARY
 from browser_agent.core.targets import Element
@@ -35,9 +36,22 @@ async def choose_native(
         raise ActionFailed(f"{control} takes one entry only")
     await inputs.state.leave_field()
     await control.read()
-    if option.disabled or not await control.ask("choose", index, option.label):
+    excuse = await _shown_elsewhere(control, option.label) if not options[0].value else None
+    if option.disabled or not await control.ask("choose", index, option.label, True):
         raise ActionFailed(f"{quote(option.label)} cannot be chosen")
-    return option.label, Claim(control, lambda held: _fault(held, [option.label, *action.keeps]))
+    return option.label, Claim(control, lambda held: _fault(held, [option.label, *action.keeps]), excuse=excuse)
+
+
+async def _shown_elsewhere(control: Control, entry: str) -> Callable[[], Awaitable[bool]]:
+    """Some lists empty themselves, and put the choice on the page as a tag or as a new field."""
+    before = await control.surface.ask("timesShownAlone", entry)
+
+    async def is_shown() -> bool:
+        held = await control.read()
+        is_empty = held and (control.element.kind == "select" or not (held.text or held.entries))
+        return bool(is_empty and await control.surface.ask("timesShownAlone", entry) > before)
+
+    return is_shown
 
 
 @dataclass
@@ -49,6 +63,7 @@ class Choosing:
     action: Select
     entry: Element | None = None
     searched: bool = False
+    excuse: Callable[[], Awaitable[bool]] | None = None
     box_over_it: Control | None = None
     """A text box that took the focus, and lies over a list that has none of its own."""
     seen: dict[str, None] = field(default_factory=dict)
@@ -59,13 +74,44 @@ class Choosing:
         is_open = await self.control.ask("beforeOpening")
         if not is_open and any(fold(entry) == fold(self.action.option) for entry in before.entries):
             return Claim(self.control, lambda held: _fault(held, [self.action.option, *self.action.keeps]))
+        self.excuse = await _shown_elsewhere(self.control, self.action.option)
         if not is_open:
             await self.inputs.mouse.click_on(self.control.element)
         try:
+            with contextlib.suppress(TargetError):  # a list whose entries are still arriving draws them anew
+                return await self._choose(before)
+            await self.control.surface.ask("holdBack", False)
+            await self.control.surface.ask("settle", 3000, 1, True, seconds=3.5)
             return await self._choose(before)
         except ActionFailed as error:
             await self._close()
             raise ActionFailed(str(error), sent=True) from None
+
+    async def undo(self) -> Claim:
+        """Takes the entry out by its cross, or else by a second click on it in the list."""
+        before, control = await self.control.read() or Reading(), self.control
+        shown = [
+            entry for text in before.entries for entry in ([text] if len(before.entries) > 1 else text.split(", "))
+        ]
+        entry = next((each for each in shown if reads_as(each, self.action.option)), None)
+        if entry is None:
+            raise ActionFailed(f"{control} holds {before}, and no entry {quote(self.action.option)}")
+        if control.element.kind == "select":
+            labels = [option["label"] for option in await control.ask("options")]
+            await control.ask("choose", labels.index(entry), entry, False)
+        elif cross := await control.ask("removerOf", entry):
+            await self.inputs.mouse.click_on(self.inputs.part_of(control, cross))
+        else:
+            if not await control.ask("beforeOpening"):
+                await self.inputs.mouse.click_on(control.element)
+            if listed := (await self._find())[0]:
+                await self.inputs.mouse.click_on(listed)
+        others = [each for each in shown if each != entry]
+
+        def fault(held: Reading) -> str:
+            return f"it still holds {quote(entry)}" if _shows(held.entries, entry) else _fault(held, others)
+
+        return Claim(control, fault, finish=self._close)
 
     async def _choose(self, before: Reading) -> Claim:
         self.entry, selected = await self._find()
@@ -82,10 +128,12 @@ class Choosing:
             return Claim(self.control, lambda _: "", finish=self._close)  # the list itself says that it is chosen
         if not (selected and _shows(before.entries, self.entry.name)):
             await self.inputs.mouse.click_on(self.entry)
-        return Claim(self.control, lambda held: self._fault_of_entry(held, before), finish=self._close)
+        return Claim(self.control, lambda held: self._fault_of_entry(held, before), self._close, excuse=self.excuse)
 
     async def _find(self) -> tuple[Element | None, bool]:
         """The entry, and whether the list marks it as selected."""
+        if not self.action.containing and (found := self._among(await self.control.ask("popUp", True)))[0]:
+            return found
         editable = self.control.element.editable
         pop_up = await self._pop_up(0 if editable else _OPENING_SECONDS)
         if (found := self._among(pop_up))[0] and not self.action.containing:

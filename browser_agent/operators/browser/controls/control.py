@@ -71,6 +71,8 @@ class Claim:
     read: Callable[[], Awaitable[Reading | None]] | None = None
     typed: str = ""
     """Set where the field may still change its mind when it loses the focus."""
+    excuse: Callable[[], Awaitable[bool]] | None = None
+    """Other evidence, for a control that hands its value on."""
     last: Reading | None = None
 
     async def check(self) -> str | None:
@@ -79,6 +81,8 @@ class Claim:
         while True:
             self.last = await (self.read or self.control.read)()
             fault = self.fault(self.last) if self.last else None
+            if fault and self.excuse and await self.excuse():
+                return ""
             if not fault or time.monotonic() >= deadline:
                 return fault
             await self.control.surface.ask("waitForChange", 100)

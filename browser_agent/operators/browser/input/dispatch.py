@@ -216,6 +216,10 @@ class Dispatch:
         return await enter_text(self.inputs, control, text, action, focus)
 
     async def _select(self, control: Control, action: actions.Select, *, by_prefix: bool = False) -> None:
+        if action.remove:
+            self.did = f"Removed {quote(action.option)} from {control}"
+            self.claim = await choices.Choosing(self.inputs, control, action).undo()
+            return
         self.did = f"Chose {quote(action.option)} in {control}"
         if control.element.kind == "select":
             label, self.claim = await choices.choose_native(self.inputs, control, action, by_prefix=by_prefix)

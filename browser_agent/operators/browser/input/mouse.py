@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from dataclasses import dataclass
 from typing import Literal
 
@@ -53,17 +54,21 @@ class Mouse:
     async def _click_slowly(self, spot: Spot, leaving: Leaving) -> None:
         """The press takes the focus from a field. The release waits until that has committed the right value."""
         mouse = self.tab.page.mouse
-        await self.move(*self.position(spot))
         try:
-            await self.tab.call(mouse.down())
+            await asyncio.gather(self.move(*self.position(spot)), self._press_behind_move(spot))
             await leaving.check()
             if point := await spot.surface.ask("followPress"):
                 await self.move(*self.geometry.mouse(*spot.surface.outward(**point)))
         except ActionFailed:
-            await spot.surface.ask("holdBack")
+            await spot.surface.ask("holdBack", True)
             await self.tab.call(mouse.up())
             raise
         except BaseException:
             await attempt(mouse.up(), 0.05)
             raise
         await self.tab.call(mouse.up())
+
+    async def _press_behind_move(self, spot: Spot) -> None:
+        """A move waits for the next frame unless a press follows it. The round trip keeps the two in order."""
+        await spot.surface.ask("missed")
+        await self.tab.call(self.tab.page.mouse.down())

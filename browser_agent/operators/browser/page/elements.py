@@ -47,12 +47,18 @@ class Elements:
     frames: Frames = field(default_factory=Frames)
 
     def adopt(self, surface: Surface, described: dict[str, Any]) -> Element:
-        self.frames.remember(described["ref"], surface)
-        if described.get("kind") == "body" and described.get("editable"):  # an editor that fills its frame
-            described["aliases"] = [*surface.names, *described.get("aliases", ())]
-        if surface.covered:
-            described["covered"] = True
-        return Element(**described, frame=surface.labels, origin=surface.origin)
+        return self.adopt_all(surface, [described])[0]
+
+    def adopt_all(self, surface: Surface, descriptions: list[dict[str, Any]]) -> list[Element]:
+        if descriptions:
+            self.frames.remember(descriptions[0]["ref"], surface)
+        for described in descriptions:
+            if described.get("kind") == "body" and described.get("editable"):  # an editor that fills its frame
+                described["aliases"] = [*surface.names, *described.get("aliases", ())]
+            if surface.covered:
+                described["covered"] = True
+        origin = surface.origin
+        return [Element(**described, frame=surface.labels, origin=origin) for described in descriptions]
 
     async def at(self, tab: Tab, x: float, y: float) -> Spot:
         surface, stale = Surface.of(tab), False
@@ -105,7 +111,7 @@ class Elements:
 
     async def find(self, tab: Tab, text: str, role: str, near: str = "") -> list[Element]:
         answers = await self.frames.ask_all(Surface.of(tab), "find", text, role, near)
-        return [self.adopt(surface, described) for surface, answer in answers for described in answer["elements"]]
+        return [element for surface, answer in answers for element in self.adopt_all(surface, answer["elements"])]
 
     async def lines(self, tab: Tab, *, fields: bool, entries: bool = True) -> list[tuple[str, int]]:
         answers = await self.frames.ask_all(Surface.of(tab), "lines", fields, not entries)

@@ -100,3 +100,18 @@ def test_a_transparent_box_is_ticked_through_the_picture_over_it(show, steps, pa
     <span style="position:absolute;left:0;width:50px;height:30px"></span></span>""")
     steps("tick Terms")
     assert page.is_checked("input")
+
+
+def test_a_list_that_empties_itself_is_judged_by_what_it_adds_to_the_page(show, steps, page):
+    show("""<select aria-label=Filter onchange="if (value == 'Owner') added.innerHTML = '<label>Owner <input></label>';
+    selectedIndex = 0"><option value=''>Add<option>Owner<option>Status</select><p id=added>""")
+    steps('choose Owner from Filter; type "Ann" into Owner')
+    assert page.input_value("input") == "Ann"
+    with pytest.raises(RunFailed, match='not "Status"'):
+        steps("choose Status from Filter")
+
+
+def test_an_entry_is_taken_out_of_a_native_list(show, steps, page):
+    show("<select multiple aria-label=Tags><option selected>Red<option selected>Dark red</select>")
+    steps("remove Red from Tags")
+    assert page.locator("option:checked").all_inner_texts() == ["Dark red"]
