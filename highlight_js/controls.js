@@ -116,6 +116,14 @@ const isDrawnList = cached(element => roleOf(element) === 'generic' && element.g
 const isPickerButton = core => core.localName === 'button' && core.ariaHasPopup === 'dialog'
   && (labelsOf(core).length > 0 || referredTo(core, 'aria-labelledby').some(label => label.localName === 'label'));
 
+// So does one that opens a menu and stands under a label, with no tie between the two.
+function isLabelledMenuButton(core) {
+  if (roleOf(core) !== 'button' || !/^(true|menu)$/.test(core.ariaHasPopup) || !/\p{L}/u.test(core.textContent)) return false;
+  const before = [...climb(core, 2, at => at === core || at.childElementCount === 1)].map(at => at.previousElementSibling).find(Boolean);
+  const label = before?.matches('label') ? before : before?.querySelector(':scope > label:only-child');
+  return !!label && isRendered(label) && (!label.control || label.control === core) && !label.querySelector(CORES);
+}
+
 const opensCalendar = core => core.localName === 'input' && core.ariaHasPopup === 'dialog';
 
 // How the control is set and read, or '' for one that holds nothing.
@@ -127,6 +135,7 @@ const kindOf = cached(core => {
   if (core.list || opensCalendar(core)) return 'text';
   if (role === 'combobox' || role === 'listbox' || core.ariaHasPopup === 'listbox' || isDrawnList(core)) return 'choice';
   if (role === 'button' && (core.parentElement?.ariaHasPopup ? listAround(core) : core.ariaHasPopup && backingOf(core)?.localName === 'select')) return 'choice';
+  if (isLabelledMenuButton(core)) return 'choice';
   if (!isEditable(core)) return isPickerButton(core) ? 'date' : '';
   if (listAround(core)) return 'choice';
   if (core.localName === 'input') return /list|both/.test(core.ariaAutoComplete) ? 'choice' : 'text';

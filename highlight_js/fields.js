@@ -168,6 +168,7 @@ api.read = ref => {
     text,
     entries: kind === 'choice' || (/text|editor/.test(kind) && !isRemoteEditor(core) && boxOf(core).height < 60) ? entriesOf(core) : [],
     value: valueOf(core),
+    face: kind ? '' : textOf(core, isIcon),
     selected,
     code: codeBoxesOf(core).map(box => box.value).join(''),
     checked: checkedOf(core),

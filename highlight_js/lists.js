@@ -68,7 +68,7 @@ api.popUp = (ref, onlyInPlace) => {
   const pane = [popUp, ...popUp.querySelectorAll('*')].find(scrollsDown);
   return {
     entries: entries.map(entry => ({ ...describeBriefly(entry), disabled: isDisabled(entry) })),
-    selected: entries.filter(entry => entry.closest('[aria-selected=true],[aria-checked=true]')).map(refOf),
+    selected: entries.filter(entry => entry.closest('[aria-selected=true],[aria-checked=true],[aria-current=true]')).map(refOf),
     search: search ? describe(search) : null,
     pane: pane ? refOf(pane) : null,
   };

@@ -150,6 +150,7 @@ const namesOf = cached(element => {
     [needsWords ? wordsBeside(element) : '', 'beside'],
     [needsWords ? columnOf(element) : '', 'beside'],
     [shown ? runsOf(surfaceOf(element)).filter(run => covers(boxOf(surfaceOf(element)), ...middleOf(textBox(run.first))))[0]?.text : '', 'text'],
+    [element.localName === 'select' && element.selectedIndex === 0 && !element.value ? element.options[0].label : '', 'beside'],
     [holdsValue ? '' : textOf(element), 'text'],
     [holdsValue || ownWords ? '' : styledWordsOf(element), 'beside'],
     [wrapperOf(element) ? squeeze(wrapperOf(element).title) : '', 'title'],

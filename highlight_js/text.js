@@ -10,6 +10,7 @@ function textOf(root, skip = () => false) {
       if (node.nodeType === Node.TEXT_NODE) text += node.data.replace(/\s+/g, ' ');
       if (node.nodeType !== Node.ELEMENT_NODE || node.matches(FIELDS) || skip(node)) continue;
       if (node.localName === 'title' ? false : !hasContent(node)) continue;
+      if (styleOf(node).visibility === 'hidden' && !node.firstElementChild && styleOf(root).visibility === 'visible') continue;
       const gap = node.localName === 'br' || getComputedStyle(node).display !== 'inline' ? ' ' : '';
       const label = node.getAttribute('aria-label') ?? node.getAttribute('alt');
       text += gap;

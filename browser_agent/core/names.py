@@ -13,7 +13,7 @@ from .text import fold, mentions
 
 _KEY = r"(?:(?:ctrl|cmd|alt|shift|option|meta)\s*[+-]\s*|[⌘⌥⇧⌃]\s*\+?\s*)+(?:\w+|\S)"
 _SHORTCUT = re.compile(rf"\s+{_KEY}$|\s*[(\[]{_KEY}[)\]]$")
-_COUNT = re.compile(r"\s*\(\d[\d.,]*[k+]?\)$")
+_COUNT = re.compile(r"\s*\([x×]?\d[\d.,]*[k+]?\)$")
 _NECESSITY = re.compile(r"\s*\((?:optional|required)\)$")
 # A sign belongs to a number, and the pluses of "C++" to a name.
 _LEADING = re.compile(r"^(?:[\s*‹«←▸▹►▶•\0]|[+<](?=\s*[^\W\d])|[×✕] )+")

@@ -161,7 +161,7 @@ class Replaying(Program):
                     f"{name} was sent and had another effect. Expected {expected}; found: {account_of(effect)}. "
                     "It is not tried again, since that could do it twice.",
                 )
-            await self._reader.wait_for_change(0.2)
+            await self._reader.wait_for_change(0.02)  # a toast fades in with no change to the document
             effect = await self._effect()
             self.observation = self.observation.model_copy(update={"url": effect.url or url})
         await self._await_texts(step, name)

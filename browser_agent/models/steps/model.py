@@ -129,7 +129,7 @@ class Following(Program):
             "type": self._type, "set": self._set, "choose": self._choose, "choose_containing": self._choose,
             "pick": self._pick, "tick": self._tick,
             "untick": self._tick, "press": self._press, "click": self._click, "expand": self._expand,
-            "collapse": self._expand,
+            "collapse": self._expand, "remove": self._remove,
         }  # fmt: skip
         if step.verb in special:
             async for action in special[step.verb](step):
@@ -155,10 +155,6 @@ class Following(Program):
                 return actions.Navigate(url=url)
             case "go":
                 return actions.Click(at=(await self._find(step.target, CLICKABLE)).target)
-            case "remove":
-                return actions.Select(
-                    at=(await self._find(step.target, TYPEABLE)).target, option=step.text, remove=True
-                )
             case "drag":
                 start, end = await self._find(step.target, ANYTHING), await self._find(step.words, ANYTHING)
                 return actions.Drag(at=start.target, to=end.target, side=_SIDES.get(step.side))
@@ -246,6 +242,16 @@ class Following(Program):
                 keeps = tuple(each.text for each in entries[:number])
                 containing = step.verb == "choose_containing"
                 yield actions.Select(at=element.target, option=entry.text, keeps=keeps, containing=containing)
+
+    async def _remove(self, step: Instruction) -> AsyncIterator[Action]:
+        assert step.words and step.target
+        choices = [(step.target, TYPEABLE), (_placed(step.words, step.target), _TICKED_ENTRY)]
+        (_, need), element = await self._finder.first_of(choices)
+        yield (
+            actions.Select(at=element.target, option=step.text, remove=True)
+            if need is TYPEABLE
+            else _ticking(element, False)
+        )
 
     async def _entries(self, words: Words, holder: Words) -> list[Words]:
         """Unquoted, "Trinidad and Tobago" is one entry if a native list has it, and "Bern and York" two."""

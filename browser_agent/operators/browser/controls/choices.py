@@ -84,34 +84,15 @@ class Choosing:
             await self.control.surface.ask("settle", 3000, 1, True, seconds=3.5)
             return await self._choose(before)
         except ActionFailed as error:
-            await self._close()
+            await self.close()
             raise ActionFailed(str(error), sent=True) from None
 
-    async def undo(self) -> Claim:
-        """Takes the entry out by its cross, or else by a second click on it in the list."""
-        before, control = await self.control.read() or Reading(), self.control
-        shown = [
-            entry for text in before.entries for entry in ([text] if len(before.entries) > 1 else text.split(", "))
-        ]
-        entry = next((each for each in shown if reads_as(each, self.action.option)), None)
-        if entry is None:
-            raise ActionFailed(f"{control} holds {before}, and no entry {quote(self.action.option)}")
-        if control.element.kind == "select":
-            labels = [option["label"] for option in await control.ask("options")]
-            await control.ask("choose", labels.index(entry), entry, False)
-        elif cross := await control.ask("removerOf", entry):
-            await self.inputs.mouse.click_on(self.inputs.part_of(control, cross))
-        else:
-            if not await control.ask("beforeOpening"):
-                await self.inputs.mouse.click_on(control.element)
-            if listed := (await self._find())[0]:
-                await self.inputs.mouse.click_on(listed)
-        others = [each for each in shown if each != entry]
-
-        def fault(held: Reading) -> str:
-            return f"it still holds {quote(entry)}" if _shows(held.entries, entry) else _fault(held, others)
-
-        return Claim(control, fault, finish=self._close)
+    async def marked_entry(self) -> Element | None:
+        """Opens the list, and finds the entry if the list marks it as chosen."""
+        if not await self.control.ask("beforeOpening"):
+            await self.inputs.mouse.click_on(self.control.element)
+        entry, selected = await self._find()
+        return entry if selected else None
 
     async def _choose(self, before: Reading) -> Claim:
         self.entry, selected = await self._find()
@@ -120,15 +101,16 @@ class Choosing:
                 return Claim(self.box_over_it, self._fault_of_free_text, typed=self.action.option)
             if not (self.action.or_type and self.searched and self.control.element.editable):
                 raise no_such_entry(self.action.option, list(self.seen))
-            return Claim(self.control, self._fault_of_free_text, finish=self._close)
+            return Claim(self.control, self._fault_of_free_text, finish=self.close)
         if self.entry.disabled:
             raise ActionFailed(f"{quote(self.entry.name)} cannot be chosen")
         # In a list of several choices, a second click would take the entry out again.
-        if selected and (self.entry.checked or _count_in(before)) and not _shows(before.entries, self.entry.name):
-            return Claim(self.control, lambda _: "", finish=self._close)  # the list itself says that it is chosen
-        if not (selected and _shows(before.entries, self.entry.name)):
+        is_marked = self.entry.checked or _count_in(before) or shows([before.face], self.entry.name)
+        if selected and is_marked and not shows(before.entries, self.entry.name):
+            return Claim(self.control, lambda _: "", finish=self.close)  # the list itself says that it is chosen
+        if not (selected and shows(before.entries, self.entry.name)):
             await self.inputs.mouse.click_on(self.entry)
-        return Claim(self.control, lambda held: self._fault_of_entry(held, before), self._close, excuse=self.excuse)
+        return Claim(self.control, lambda held: self._fault_of_entry(held, before), self.close, excuse=self.excuse)
 
     async def _find(self) -> tuple[Element | None, bool]:
         """The entry, and whether the list marks it as selected."""
@@ -207,7 +189,7 @@ class Choosing:
             raise ActionFailed(f"{quote(wanted)} fits {len(found)} entries: {listing}")
         return (found[0], found[0].ref in pop_up["selected"]) if found else (None, False)
 
-    async def _close(self) -> None:
+    async def close(self) -> None:
         """Also takes the focus away after a search, whose text would otherwise pass for the value."""
         if not (self.searched or await self.control.ask("isOpen")):
             return
@@ -220,6 +202,8 @@ class Choosing:
 
     def _fault_of_entry(self, held: Reading, before: Reading) -> str:
         assert self.entry
+        if shows([before.face], self.entry.name) and not shows([held.face], self.entry.name):
+            return f"it no longer shows {quote(self.entry.name)}"
         shown = [*held.entries, held.text]
         names = [self.entry.name, self.entry.plain_name, *self.entry.segments, self.action.option]
         # A list may show a short form of its entry, or count the entries that it has no room for.
@@ -227,7 +211,7 @@ class Choosing:
         shortened = any(mentions(self.entry.name, each) or _is_tally(each) for each in news)
         if _count_in(held) == _count_in(before) + 1 and not self.entry.name.isdigit():
             return ""
-        if shortened or any(name and _shows(shown, name) for name in names):
+        if shortened or any(name and shows(shown, name) for name in names):
             return "" if any(map(_is_tally, shown)) else _fault(held, list(self.action.keeps))
         return _fault(held, [self.entry.name]) if self.shows_a_value(held) else ""
 
@@ -239,12 +223,12 @@ class Choosing:
         return element.holds == "choice" and not (only_its_name and element.found_by in ("", "text"))
 
     def _fault_of_free_text(self, held: Reading) -> str:
-        if same_value(self.action.option, held.text) or _shows(held.entries, self.action.option):
+        if same_value(self.action.option, held.text) or shows(held.entries, self.action.option):
             return ""
         return str(no_such_entry(self.action.option, list(self.seen)))
 
 
-def _shows(shown: list[str], entry: str) -> bool:
+def shows(shown: list[str], entry: str) -> bool:
     """Several chosen entries may be written as one text, with commas."""
     return bool(fit_of_texts(shown, entry)) or any(f", {fold(entry)}," in f", {fold(text)}," for text in shown)
 
@@ -259,5 +243,5 @@ def _is_tally(text: str) -> bool:
 
 
 def _fault(held: Reading, wanted: list[str]) -> str:
-    missing = [entry for entry in wanted if not _shows([*held.entries, held.text], entry)]
+    missing = [entry for entry in wanted if not shows([*held.entries, held.text], entry)]
     return f"it holds {held}, not {quote(missing[0])}" if missing else ""

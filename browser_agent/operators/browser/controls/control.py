@@ -22,6 +22,8 @@ class Reading:
     """What it shows as chosen."""
     value: str | None = None
     """Both of those as one text. None for a password or a tick."""
+    face: str = ""
+    """The words on a menu's button, which may be its name or its choice."""
     selected: str = ""
     code: str = ""
     """The characters of a row of boxes that starts with it."""

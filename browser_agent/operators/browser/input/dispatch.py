@@ -14,7 +14,7 @@ from browser_agent.core.field_formats import FORMATS, dates_in
 from browser_agent.core.playwright_terms import playwright_keys
 from browser_agent.core.targets import Element, Target
 from browser_agent.core.text import fold, quote
-from browser_agent.operators.browser.controls import choices, dates, ranges, ticks
+from browser_agent.operators.browser.controls import choices, dates, ranges, tags, ticks
 from browser_agent.operators.browser.controls.control import Claim, Control
 from browser_agent.operators.browser.controls.dragging import drag
 from browser_agent.operators.browser.controls.inputs import Inputs
@@ -218,7 +218,7 @@ class Dispatch:
     async def _select(self, control: Control, action: actions.Select, *, by_prefix: bool = False) -> None:
         if action.remove:
             self.did = f"Removed {quote(action.option)} from {control}"
-            self.claim = await choices.Choosing(self.inputs, control, action).undo()
+            self.claim = await tags.remove(self.inputs, control, action)
             return
         self.did = f"Chose {quote(action.option)} in {control}"
         if control.element.kind == "select":

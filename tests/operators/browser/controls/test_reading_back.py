@@ -115,3 +115,19 @@ def test_an_entry_is_taken_out_of_a_native_list(show, steps, page):
     show("<select multiple aria-label=Tags><option selected>Red<option selected>Dark red</select>")
     steps("remove Red from Tags")
     assert page.locator("option:checked").all_inner_texts() == ["Dark red"]
+
+
+@pytest.mark.parametrize(("label", "name"), [("<label>Colours</label>", "Colours"), ("", "Green")])
+def test_an_entry_that_a_menu_button_shows_is_not_toggled_off(show, steps, page, label, name):
+    show(f"""{label}<button id=face aria-haspopup=true onclick="menu.hidden = !menu.hidden">Green</button>
+    <div id=menu hidden style="position:absolute;width:200px;height:60px" onclick="face.textContent = 'None'">
+    <div aria-current=true>Green</div><div>Red</div></div>""")
+    steps(f"choose Green from {name}")
+    assert page.inner_text("#face") == "Green"
+
+
+def test_a_group_of_boxes_and_a_lists_placeholder_are_named_as_they_look(show, steps, page):
+    show("""<select aria-label=Payer><option value=''>Anyone<option>Ann</select>
+    <p>For whom?</p><div><label><input type=checkbox checked>Ann</label><label><input type=checkbox checked>Bob</label></div>""")
+    steps("choose Ann from Anyone; remove Bob from For whom?")
+    assert (page.input_value("select"), page.locator("input:checked").count()) == ("Ann", 1)
