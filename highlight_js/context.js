@@ -167,7 +167,7 @@ function questionOf(tick) {
   const group = [...climb(parentOf(tick), 8)].find(at => ticksIn(at) > 1);
   if (!group || !coresIn(group).every(core => kindOf(core) === 'tick')) return '';
   const first = group.firstElementChild;
-  return wordsOf(first.matches('label') && !first.control && !ticksIn(first) ? first : nodeBeside(group));
+  return wordsOf(!first.control && !ticksIn(first) && !first.matches(`input,${TICKS},legend`) && wordsOf(first) && isRendered(first) ? first : nodeBeside(group));
 }
 const ticksIn = cached(box => [...box.querySelectorAll('[type=radio],[type=checkbox],[role=radio],[role=checkbox],[aria-pressed]')]
   .filter(tick => !tick.parentElement.closest('[role=radio],[role=checkbox]')).length);

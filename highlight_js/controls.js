@@ -6,7 +6,10 @@ const TALLEST_FRAME = 160;
 
 // A native field that only carries a scripted control's value to the form.
 function isBacking(field) {
-  if (!field.matches(FIELDS) || field.matches('[type=checkbox],[type=radio],[type=file]')) return false;
+  if (!field.matches(FIELDS) || field.type === 'file') return false;
+  if (field.matches('[type=checkbox],[type=radio]')) {
+    return isDecoration(field) && [field.previousElementSibling, field.nextElementSibling].some(face => face?.matches(TICKS));
+  }
   if (!isRendered(field)) return true;
   if (field.type === 'range' && ![...climb(field, 4)].at(-1).querySelector('[role=slider]:not(input)')) return false;
   const skipped = field.tabIndex < 0 || isDecoration(field);
@@ -39,6 +42,8 @@ function coreOf(widget) {
   }
   const keys = widget.localName === 'a' && widget.tabIndex < 0 && widget.parentElement?.querySelector(':scope > input[aria-haspopup]');
   if (keys && isOutOfSight(keys)) return keys; // the face of a list
+  const around = widget.localName === 'button' && widget.parentElement;
+  if (around?.role === 'combobox' && around.childElementCount === 1 && /\p{L}/u.test(widget.textContent)) return around; // its face
   // The box of a list's chosen entries may call itself a text box, or a list.
   const shows = /^(textbox|listbox|option)$/.test(widget.role) && !isEditable(widget);
   const list = shows && widget.parentElement?.closest('[role=combobox]');

@@ -56,6 +56,7 @@ function entriesIn(popUp) {
   return marked.length ? marked : [...new Set(runsOf(popUp, undefined, 5000).map(run => run.element))].filter(hasSize);
 }
 
+const isTicked = entry => !!entry.querySelector('[type=checkbox]:checked,[role=checkbox][aria-checked=true]');
 const showsEntries = popUp => entriesIn(popUp).some(isOpaque);
 
 // A pop-up may be drawn out of sight first, and be put in its place a frame later.
@@ -67,8 +68,10 @@ api.popUp = (ref, onlyInPlace) => {
   const search = [...popUp.querySelectorAll('input')].find(input => isEditable(input) && !input.readOnly && !isBacking(input));
   const pane = [popUp, ...popUp.querySelectorAll('*')].find(scrollsDown);
   return {
-    entries: entries.map(entry => ({ ...describeBriefly(entry), disabled: isDisabled(entry) })),
-    selected: entries.filter(entry => entry.closest('[aria-selected=true],[aria-checked=true],[aria-current=true]')).map(refOf),
+    entries: entries.map(entry => ({
+      ...describeBriefly(entry), disabled: isDisabled(entry), ...isTicked(entry) && { checked: true },
+    })),
+    selected: entries.filter(entry => isTicked(entry) || entry.closest('[aria-selected=true],[aria-checked=true],[aria-current=true]')).map(refOf),
     search: search ? describe(search) : null,
     pane: pane ? refOf(pane) : null,
   };

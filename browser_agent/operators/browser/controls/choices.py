@@ -11,6 +11,7 @@ from typing import Any
 
 from browser_agent.core.actions import Select
 from browser_agent.core.errors import ActionFailed, TargetError
+from browser_agent.core.field_formats import dates_in
 from browser_agent.core.names import best_named, fit_of_texts, reads_as
 from browser_agent.core.playwright_terms import PRIMARY
 from browser_agent.core.targets import Element
@@ -20,6 +21,7 @@ from browser_agent.operators.browser.page.virtual_panes import pages_of
 from browser_agent.operators.browser.widgets.list_entries import Option, no_such_entry, pick
 
 from .control import Claim, Control, Reading
+from .dates import pick_from_calendar
 from .inputs import Inputs
 
 ENTRY_SECONDS = 3.0
@@ -95,6 +97,10 @@ class Choosing:
         return entry if selected else None
 
     async def _choose(self, before: Reading) -> Claim:
+        if len(dates_in(self.action.option)) == 1:
+            await self.control.commit()
+            if (calendar := await self.control.ask("calendar")) and calendar["month"] is not None:
+                return await pick_from_calendar(self.inputs, self.control, self.action.option)
         self.entry, selected = await self._find()
         if self.entry is None:
             if self.action.or_type and self.box_over_it:

@@ -131,3 +131,18 @@ def test_a_group_of_boxes_and_a_lists_placeholder_are_named_as_they_look(show, s
     <p>For whom?</p><div><label><input type=checkbox checked>Ann</label><label><input type=checkbox checked>Bob</label></div>""")
     steps("choose Ann from Anyone; remove Bob from For whom?")
     assert (page.input_value("select"), page.locator("input:checked").count()) == ("Ann", 1)
+
+
+def test_a_scripted_box_and_its_hidden_input_are_one_control(show, steps, page):
+    show("""<label id=l><span role=checkbox aria-checked=false aria-labelledby=l style="padding:9px"></span><input
+    type=checkbox aria-hidden=true tabindex=-1 style="position:fixed;top:0;width:1px;height:1px"
+    onchange="previousSibling.ariaChecked = checked">Terms</label>""")
+    steps("tick Terms")
+    assert page.is_checked("input")
+
+
+def test_an_entry_whose_own_box_is_ticked_is_left_chosen(show, steps, page):
+    show("""<div role=combobox aria-label=Colours aria-controls=l onclick="l.hidden = !l.hidden"><button>Pick</button></div>
+    <ul id=l role=listbox hidden style="position:absolute"><li role=option><label><input type=checkbox checked>Green</label></ul>""")
+    steps("choose Green from Colours")
+    assert page.locator("input").is_checked()
