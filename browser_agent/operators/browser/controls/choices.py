@@ -65,7 +65,7 @@ class Choosing:
     action: Select
     entry: Element | None = None
     searched: bool = False
-    excuse: Callable[[], Awaitable[bool]] | None = None
+    is_shown_elsewhere: Callable[[], Awaitable[bool]] | None = None
     box_over_it: Control | None = None
     """A text box that took the focus, and lies over a list that has none of its own."""
     seen: dict[str, None] = field(default_factory=dict)
@@ -76,7 +76,7 @@ class Choosing:
         is_open = await self.control.ask("beforeOpening")
         if not is_open and any(fold(entry) == fold(self.action.option) for entry in before.entries):
             return Claim(self.control, lambda held: _fault(held, [self.action.option, *self.action.keeps]))
-        self.excuse = await _shown_elsewhere(self.control, self.action.option)
+        self.is_shown_elsewhere = await _shown_elsewhere(self.control, self.action.option)
         if not is_open:
             await self.inputs.mouse.click_on(self.control.element)
         try:
@@ -88,6 +88,16 @@ class Choosing:
         except ActionFailed as error:
             await self.close()
             raise ActionFailed(str(error), sent=True) from None
+
+    async def _was_taken(self) -> bool:
+        assert self.entry and self.is_shown_elsewhere
+        if await self.is_shown_elsewhere():
+            return True
+        if self.entry.checked is None:
+            return False
+        marked = await self.marked_entry()  # a list of several choices may be all that shows them
+        await self.close()
+        return bool(marked and marked.checked)
 
     async def marked_entry(self) -> Element | None:
         """Opens the list, and finds the entry if the list marks it as chosen."""
@@ -116,7 +126,7 @@ class Choosing:
             return Claim(self.control, lambda _: "", finish=self.close)  # the list itself says that it is chosen
         if not (selected and shows(before.entries, self.entry.name)):
             await self.inputs.mouse.click_on(self.entry)
-        return Claim(self.control, lambda held: self._fault_of_entry(held, before), self.close, excuse=self.excuse)
+        return Claim(self.control, lambda held: self._fault_of_entry(held, before), self.close, excuse=self._was_taken)
 
     async def _find(self) -> tuple[Element | None, bool]:
         """The entry, and whether the list marks it as selected."""
