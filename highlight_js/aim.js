@@ -96,7 +96,7 @@ api.reach = async (ref, offset, recentre, needsRoomBelow) => {
   if (!point) {
     surface.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
     await nextFrame();
-    await nextFrame();
+    await whenStill(surface, true); // a panel that is still unfolding scrolls back as it grows
     point = spot();
   }
   if (point) return hitAt(element, point.x, point.y);
