@@ -7,9 +7,12 @@ BIN := .venv/bin
 setup: .venv/installed
 	@$(BIN)/python scripts/ensure_browser.py
 
+# The asyncio plugin cannot be loaded beside the blocking one, so it is kept apart for its own test.
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --upgrade --target .venv/asyncio-plugin \
+		'pytest-playwright-asyncio>=0.10' pytest-asyncio
 	@touch $@
 
 demo: setup

@@ -10,7 +10,7 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast
 
-from .core.capabilities import Exploring, HoldsCredentials, Scope, Scriptable, screen_of
+from .core.capabilities import Examining, Exploring, HoldsCredentials, Scope, Scriptable, screen_of
 from .core.control import Control
 from .core.errors import SettingsError
 from .core.events import Event
@@ -126,10 +126,10 @@ class GUIAgent:
         """Raises `AssertionError` unless the page clearly shows that `statement` is true."""
         __tracebackhide__ = True
         async with self._examining("expect", statement, options) as (examiner, replay):
-            if replay and not examiner.needs_no_model:
-                holds, reason = await replay.question(tuple[bool, str], examiner.judge, keep=lambda verdict: verdict[0])
-            else:
-                holds, reason = await examiner.judge()
+            verdict = await examiner.check(has_verdict=bool(replay and replay.recorded))
+            if verdict is None and replay:
+                verdict = await replay.question(tuple[bool, str], examiner.judge, keep=lambda verdict: verdict[0])
+            holds, reason = verdict or await examiner.judge()
         if not holds:
             raise AssertionError(self.redactor.for_output(f"Expected: {statement}\nFound: {reason}"))
 
@@ -174,10 +174,10 @@ class GUIAgent:
             examiner.require_vision("output=")
 
         async def shape_answer(said: str | None) -> tuple[Any, Usage]:
-            shape = functools.partial(examiner.extract, schema, claimed=said) if schema else None
+            ask = functools.partial(examiner.extract, claimed=said)
             if replay:
-                return await replay.run_answer(said, schema, shape), examiner.usage
-            return await shape() if shape else said, examiner.usage
+                return await replay.run_answer(said, schema, ask), examiner.usage
+            return await ask(schema) if schema else said, examiner.usage
 
         def conclude(result: Result) -> Result:
             result = result.model_copy(update={"record": folder if folder and folder.exists() else None})
@@ -237,6 +237,7 @@ class GUIAgent:
             self.redactor.for_model(list(self._earlier)),
             screen_of(self.operator),
             self.operator if isinstance(self.operator, Exploring) else None,
+            self.operator if isinstance(self.operator, Examining) else None,
         )
 
     async def _doubt(self, verify: Verify, gate: Gate) -> str | None:

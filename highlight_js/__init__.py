@@ -8,6 +8,7 @@ _PARTS = (
     *("text", "roles", "controls", "values", "names", "describe", "context", "layers"),  # what things are
     *("viewport", "aim", "find", "panes", "reading"),  # where things are
     *("fields", "lists", "calendar", "order"),  # working a control
+    *("sight", "regions", "passages", "forms"),  # what the page says
 )
 HANDLE = "window[Symbol.for('browser-agent')]"
 

@@ -18,13 +18,14 @@ const LONGEST_CHURN = 1000;
 const LONGEST_CHURN_ON_LOAD = 200;
 const LONGEST_CHAIN = 12;
 const BACKGROUND = { background: true };
+const AFTERMATH = { background: true }; // not waited for either, but it descends from an action
 const COSMETIC = /color|shadow|outline|text-decoration/;
 
 const newAction = loading => ({
   loading, pending: new Set(), stirredAt: 0, before: new WeakSet(),
   changed: false, missed: false, mutated: false, requested: false, opensChooser: false,
   refused: new Set(), retriable: new Set(), said: new WeakMap(), messages: new Set(), flashes: new Set(),
-  typing: false, rebuiltAt: 0, framesAsked: 0,
+  typing: false, rebuiltAt: 0, framesAsked: 0, prompted: new Set(), unprompted: new Set(), classesBefore: new Map(),
 });
 let action = document.readyState === 'complete' ? null : newAction(true);
 let lastAction = action;
@@ -48,11 +49,16 @@ function inBackground() {
   return !action || (cause !== null && cause.action !== action);
 }
 
+function background() {
+  const source = cause ? cause.action : action;
+  return cause === AFTERMATH || (source && !source.loading) ? AFTERMATH : BACKGROUND;
+}
+
 function descend(step, allowedRepeats) {
-  if (inBackground()) return BACKGROUND;
+  if (inBackground()) return background();
   const chain = cause?.chain ?? [];
   const looping = chain.length >= LONGEST_CHAIN || chain.filter(other => other === step).length > allowedRepeats;
-  return looping ? BACKGROUND : { action, chain: [...chain, step], cosmetic: cause?.cosmetic };
+  return looping ? background() : { action, chain: [...chain, step], cosmetic: cause?.cosmetic };
 }
 
 function track(origin, label = '', more = {}) {
@@ -82,7 +88,7 @@ wrap(window, 'setTimeout', (original, self, [callback, delay, ...rest]) => {
   const short = (Number(delay) || 0) <= (action?.loading ? LONGEST_TIMER_ON_LOAD : LONGEST_TIMER);
   const source = short && !inBackground() ? Function.prototype.toString.call(callback) : '';
   // Every `await sleep()` has the same native callback, so one repeat does not make it a loop yet.
-  const origin = source ? descend(`${delay} ${source.slice(0, 200)}`, +source.includes('[native code]')) : BACKGROUND;
+  const origin = source ? descend(`${delay} ${source.slice(0, 200)}`, +source.includes('[native code]')) : background();
   if (origin.action && followsRipple()) origin.cosmetic = true;
   startedWork = true;
   const done = track(origin, '', { delay: Number(delay) || 0 });
@@ -100,9 +106,9 @@ for (const name of ['clearTimeout', 'clearInterval']) {
 }
 
 // Script-driven animation is not tracked as work: it counts for as long as it keeps changing the page.
-const animating = () => (inBackground() ? BACKGROUND : { action, chain: cause?.chain ?? [] });
+const animating = () => (inBackground() ? background() : { action, chain: cause?.chain ?? [] });
 wrap(window, 'setInterval', (original, self, [callback, delay, ...rest]) => {
-  const origin = delay <= 20 && !action?.loading ? animating() : BACKGROUND;
+  const origin = delay <= 20 && !action?.loading ? animating() : background();
   return original.call(self, typeof callback === 'function' ? withCause(origin, callback) : callback, delay, ...rest);
 });
 wrap(window, 'requestAnimationFrame', (original, self, [callback]) => {
@@ -122,7 +128,9 @@ wrap(Navigator.prototype, 'sendBeacon', (original, self, parameters) => {
 function requestCause(url) {
   const label = String(url).split(/[?#]/)[0];
   noteRequest();
-  return [neverAnswered.has(label) ? BACKGROUND : descend(label, 2), label];
+  const address = URL.parse(label, document.baseURI)?.href;
+  if (lastAction?.unprompted.size < 100) (inBackground() ? lastAction.unprompted : lastAction.prompted).add(address);
+  return [neverAnswered.has(label) ? background() : descend(label, 2), label];
 }
 
 function follow(promise, origin, label) {

@@ -90,6 +90,8 @@ api.reach = async (ref, offset, recentre, needsRoomBelow) => {
     const hit = elementAt(x, y);
     return hit && holds(surface, hit) ? { x, y } : null;
   };
+  // A list box scrolls itself into view when it takes the focus, which would part the two clicks of a double click.
+  if (element.localName === 'option') element.closest('select').scrollIntoView({ block: 'nearest', behavior: 'instant' });
   // A menu that opens on hover would close again if the page had to scroll to its entries.
   const cramped = needsRoomBelow && surface.getBoundingClientRect().bottom > innerHeight * 0.7;
   let point = recentre || cramped ? null : spot();

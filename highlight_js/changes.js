@@ -55,11 +55,26 @@ function removeSpeculationRules(records) {
   }
 }
 
+// Which action a node came with, and whether it was the page's own doing.
+const origins = new WeakMap();
+let originCount = 0;
+
+function noteOrigin(record) {
+  const chance = cause === BACKGROUND || (!!cause?.action?.loading && cause.action !== lastAction);
+  const origin = { order: ++originCount, action: lastAction, chance };
+  if (record.type !== 'attributes') for (const node of record.type === 'childList' ? record.addedNodes : [record.target]) origins.set(node, origin);
+  else if (record.attributeName === 'hidden' || record.target.matches(LIVE)) origins.set(record.target, { ...origin, action: null });
+  if (record.attributeName === 'class' && !inBackground() && action.classesBefore.size < 20 && !action.classesBefore.has(record.target)) {
+    action.classesBefore.set(record.target, (record.oldValue ?? '').split(/\s+/));
+  }
+}
+
 function noteMutations(records) {
   if (preloadingForbidden) removeSpeculationRules(records);
   for (const record of records.slice(-100)) {
     const element = record.target instanceof Element ? record.target : record.target.parentElement;
     if (record.type === 'attributes' && record.oldValue === element.getAttribute(record.attributeName)) continue;
+    noteOrigin(record);
     if (record.attributeName === 'aria-checked' && record.oldValue && element.ariaChecked) statesItsTick.add(element);
     for (const node of record.type === 'attributes' ? [element] : record.addedNodes) {
       if (touched.size < 200 && node instanceof Element) touched.add(node);

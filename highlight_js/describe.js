@@ -60,6 +60,7 @@ function looksOf(element) {
     menu: () => !!element.ariaHasPopup || expandedOf(element) !== null,
     calendar: () => opensCalendar(element) && !/yy/i.test(element.placeholder), // and does not say how to type a date
     dressed: () => element.type === 'range' && (surfaceOf(element) !== element || !isOpaque(element)),
+    selected: () => !!element.closest('[aria-selected=true]') || (!!element.ariaCurrent && element.ariaCurrent !== 'false'),
     cell: () => [...climb(element, 4)].some(isCell),
   };
   return Object.keys(tests).filter(look => tests[look]());
@@ -117,3 +118,8 @@ api.cssPath = ref => {
   }
   return steps.join(' > ');
 };
+
+// Selectors for the boxes around an element that hold some text too, innermost first.
+api.boxSelectors = (ref, text) => [...climb(parentOf(byRef(ref)), 12)].filter(box => compact(box.textContent).includes(compact(text))).slice(0, 3)
+  .flatMap(box => [...box.matches('div,span') ? [] : [''], ...[...box.classList].filter(name => /^[a-z][a-z_-]+$/i.test(name)).slice(0, 2).map(name => `.${name}`)]
+    .map(name => box.localName + name));

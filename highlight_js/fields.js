@@ -52,12 +52,20 @@ addEventListener('keyup', event => {
   escapeIsOurs = false;
 }, true);
 
+function stateOf(element) {
+  const sorted = element.closest('[aria-sort]')?.ariaSort;
+  if (sorted) return `sorted ${sorted}`;
+  if (element.role === 'tab' && element.ariaSelected === 'true') return 'selected';
+  return expandedOf(element) === null ? '' : expandedOf(element) ? 'expanded' : 'collapsed';
+}
+
 api.state = (ref, thorough) => {
   const element = successorOf(ref);
   const floats = at => at.matches(DIALOGS) || /fixed|sticky/.test(getComputedStyle(at).position);
   return element && {
     value: valueOf(element),
     checked: checkedOf(element),
+    state: stateOf(element),
     drawing: thorough && element.localName === 'canvas' ? drawingOf(element) : null,
     inOverlay: thorough && !!closest(element, floats),
   };

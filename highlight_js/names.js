@@ -174,3 +174,6 @@ function segmentsOf(element) {
   const words = runs.filter(run => !COUNT.test(run.text) && !run.element.closest('kbd'));
   return { plain_name: (words.length ? words : runs).map(run => run.text).join(' '), segments: runs.length > 1 ? words.map(run => run.text) : [] };
 }
+
+// Without the help text that a label may hold.
+const shortNameOf = cached(element => (labelsOf(element).length && (segmentsOf(element).segments?.[0] || readLabel(labelsOf(element)[0], part => part === surfaceOf(element)))) || nameOf(element));

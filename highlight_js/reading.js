@@ -30,7 +30,7 @@ function collapsedPanel(element, style, outer) {
 }
 
 // Lines in reading order, each with its rank. Fields are left out unless asked for.
-api.lines = (withFields, withoutEntries) => {
+api.lines = withFields => {
   const lines = [];
   const frames = [];
   let line = '';
@@ -46,7 +46,6 @@ api.lines = (withFields, withoutEntries) => {
   const read = (element, outerRank, outerPanel) => {
     if (length > MOST_CHARACTERS || !hasContent(element)) return;
     if (isFrame(element)) return void (element.offsetWidth > 1 && frames.push(frameBox(element)));
-    if (withoutEntries && isEditable(element) && !element.readOnly) return;
     if (element.matches(FIELDS)) return void (line += withFields ? ` ${fieldText(element)} ` : ' ');
     if (element.localName === 'img' && withFields) line += ` ${element.alt} `;
     const style = getComputedStyle(element);

@@ -40,7 +40,7 @@ function isIcon(element) {
   if (element.firstElementChild || !/^\s*[a-z][a-z\d_]{2,}\s*$/.test(element.textContent)) return false;
   const style = styleOf(element);
   return style.fontFamily !== styleOf(parentOf(element)).fontFamily
-    && textBox(element.firstChild).width <= 1.3 * parseFloat(style.fontSize);
+    && textBox(element.firstChild).width <= 1.45 * parseFloat(style.fontSize); // it may be turning
 }
 
 const measure = document.createRange();

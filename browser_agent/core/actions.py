@@ -222,7 +222,11 @@ class Wait(BaseAction):
     kind: Literal["wait"] = "wait"
     seconds: float = Field(default=5, ge=0, le=60)
     until: str | None = Field(default=None, exclude=True)
-    """Text that the built-in model has seen appear, for a recording to wait for too."""
+    """Text that the built-in model has seen appear."""
+    check: str | None = Field(default=None, exclude=True)
+    """The step that waited or checked, for a recording to repeat."""
+    subject: Target | None = Field(default=None, exclude=True)
+    """The element that it was about."""
 
 
 class Finished(BaseAction):

@@ -8,11 +8,14 @@ from pathlib import Path
 from typing import Any, Literal, Protocol, get_args, runtime_checkable
 
 from .actions import Operation
+from .evidence import FieldValue, Passage, Region
 from .redactor import Redactor
 from .results import Download, Effect, Outcome, Screenshot
 from .targets import Element, Point, Target
 
 Screen = Literal["browser", "desktop", "phone", "other"]
+Attention = Literal["recording", "replay", "lines"]
+"""How closely an action is watched. A recording of format version 1 needs the page's lines as they are laid out."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +112,36 @@ class Replayable(Protocol):
 
     async def appearance(self) -> str:
         """The page's text, colours and pictures, written the same at any size of window."""
+
+
+@runtime_checkable
+class Witnessing(Protocol):
+    """Tells a recording what forms held and where answers stood."""
+
+    def attend(self, attention: Attention) -> None:
+        """From the next action on. A run starts with "recording"."""
+
+    async def fields(self, element: Element | None = None) -> list[FieldValue]:
+        """Those that the element, or else the focused one, would send."""
+
+    async def all_fields(self) -> list[FieldValue]: ...
+
+    async def passages(self, *, verbatim: bool = False) -> list[Passage]:
+        """Only if `verbatim` do they have their columns, and times that the markup declares as such."""
+
+
+@runtime_checkable
+class Examining(Protocol):
+    """For checks on parts of a page, its address and its title."""
+
+    async def location(self) -> tuple[str, str]:
+        """The address and the title."""
+
+    async def regions(self, kind: str, near: str = "") -> list[Region]:
+        """Of a kind such as "row", "section" or "dialog": all, or at least those whose names hold `near`."""
+
+    async def are_shown(self, elements: Sequence[Element]) -> list[bool]:
+        """False for one that is transparent, clipped or off the page."""
 
 
 @runtime_checkable

@@ -10,8 +10,9 @@ from .targets import Element, Target
 from .text import MOMENT, fold, mentions
 
 _COUNT_BADGE = re.compile(r" ?\(\d+\)$")
-_GENERATED = re.compile(r"\d{4}")
+_GENERATED = re.compile(r"\d{4}|\bnow\b")
 _AMOUNT = re.compile(r"[$€£¥] ?\d|\d ?[€%]|^[\d.,]+ \w+")
+_FIGURE = re.compile(r"[-+−(]? ?(?:[$€£¥₹]|[A-Z]{3} )? ?\d[\d.,' ]*(?: ?[€%$£¥]| [A-Za-z]{1,3})?\)?")
 _COMMON_WORDS = {"the", "and", "for", "with", "from", "you", "your", "this", "that", "all", "new", "com"}
 _FIELDS = {"textbox", "searchbox", "combobox", "spinbutton", "slider", "listbox"}
 
@@ -41,8 +42,10 @@ def identify(element: Element, page: Sequence[Element], task: str = "") -> Targe
         return [twin for twin in twins if _lies_within(twin, [text for text in context if text in texts])]
 
     chosen = _natural_key(element, twins, task)
-    for text in sorted(context, key=_is_volatile):
-        if not _is_row_number(element, text) and len(rivals(chosen | {text})) < len(rivals(chosen)):
+    for text in sorted(context, key=is_volatile):
+        if not (_is_row_number(element, text) or _is_a_figure(element, text)) and len(rivals(chosen | {text})) < len(
+            rivals(chosen)
+        ):
             chosen.add(text)
     within = tuple(text for text in context if text in chosen)
     container = element.row_role if within and chosen <= set(element.row) else ""
@@ -98,7 +101,7 @@ def _natural_key(element: Element, twins: Sequence[Element], task: str) -> set[s
         or not (element.role in _FIELDS or (element.role == "link" and not element.row_role))
     )
     if texts and in_a_row:
-        steady = [text for text in texts if not _is_volatile(text)]
+        steady = [text for text in texts if not (is_volatile(text) or _is_a_figure(element, text))]
         if element.row_title and "dialog" not in element.landmarks:
             return {element.row_title, *named}
         if named & set(steady[:1]):  # the task calls the row by its name, which outlasts its id and its status
@@ -108,7 +111,7 @@ def _natural_key(element: Element, twins: Sequence[Element], task: str) -> set[s
         return {*leading_id, *steady[:1], *own[:2], *named}
     if element.sections and element.role not in _FIELDS and not named and "navigation" not in element.landmarks:
         title = element.sections[0]
-        is_steady = element.local_section and not (_GENERATED.search(title) or MOMENT.search(title))
+        is_steady = element.local_section and not (_GENERATED.search(title) or MOMENT.search(title) or len(title) > 60)
         if is_steady or mentions(task, title) or is_alluded_to(title, task, element.name):
             return {title}
     return named if element.role not in _FIELDS else set()
@@ -131,10 +134,16 @@ def _lies_within(element: Element, texts: Sequence[str]) -> bool:
     return all(fold(text) in context for text in texts)
 
 
-def _is_volatile(text: str) -> bool:
+def is_volatile(text: str) -> bool:
     """Dates, prices and counts change while the row stays the same row."""
     return not any(char.isalpha() for char in MOMENT.sub("", text)) or bool(_AMOUNT.search(text))
 
 
 def _is_row_number(element: Element, text: str) -> bool:
     return text.strip("#.") == str(element.row_number)
+
+
+def _is_a_figure(element: Element, text: str) -> bool:
+    """A price or a count may pass to another row. A number at the start of a row is its id."""
+    is_id = element.row[:1] == (text,) and re.fullmatch(r"#?\d+", text)
+    return bool(not is_id and _FIGURE.fullmatch(text))

@@ -79,17 +79,26 @@ def recipe(target: Target) -> Recipe:
         root = root.then("frame_locator", f"iframe{test}, frame{test}" if attribute == "name" else f"iframe{test}")
     if target.found_by.startswith("css="):
         return root.then("locator", target.found_by.removeprefix("css="))
-    scope = root
-    if target.within:
-        scope = root.then("get_by_role", target.container) if target.container else root.then("locator", "*")
-        for text in target.within:
-            scope = scope.then("filter", has=root.then("get_by_text", Wording(text), exact=True))
-        if not target.container:  # the innermost box that holds both the texts and the element
-            scope = scope.then("filter", has=_own(root, target)).then("last")
+    if target.found_by == "box":  # a widget that only the label in its box names
+        return _box(root, target.model_copy(update={"within": (target.name,)})).then("get_by_role", target.role)
+    scope = _box(root, target) if target.within else root
     own = _own(scope, target)
     if target.ordinal:
         return own.then("nth", target.ordinal[0] - 1)
     return own.then("first") if target.found_by == "first" else own
+
+
+def _box(root: Recipe, target: Target) -> Recipe:
+    first, *others = map(Wording, target.within)
+    texts: dict[str, Any] = {"has": root.then("get_by_text", first, exact=True)}
+    if others:
+        texts["has_text"] = others[-1]
+    if target.container.startswith("css="):
+        return root.then("locator", target.container.removeprefix("css="), **texts)
+    if target.container:
+        return root.then("get_by_role", target.container).then("filter", **texts)
+    # The innermost box that holds both the texts and the element.
+    return root.then("locator", "*", has=_own(root, target)).then("filter", **texts).then("last")
 
 
 def _own(scope: Recipe, target: Target) -> Recipe:

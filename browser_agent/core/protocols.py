@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from .actions import BaseAction, Operation
-from .capabilities import Exploring, PageReader, Screen
+from .capabilities import Examining, Exploring, PageReader, Screen
 from .results import Decision, Observation, Outcome, View
 
 
@@ -40,6 +40,7 @@ class Brief:
     """What was done before: earlier runs, sub-tasks or replayed steps, a line each."""
     screen: Screen = "browser"
     explorer: Exploring | None = None
+    examiner: Examining | None = None
 
 
 class Conversation(Protocol):

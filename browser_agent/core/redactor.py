@@ -89,6 +89,9 @@ class Redactor:
     def for_output(self, data: T) -> T:
         return map_text(data, self._everything.replace) if self._everything.values else data
 
+    def is_part_of_a_secret(self, text: str) -> bool:
+        return bool(text) and any(text in value for value in self._everything.values)
+
     def spans(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Where `text` shows a secret, and what stands in for it, for masking pixels."""
         return ((*found.span(), self._on_screen.replace(found[0])) for found in self._on_screen.find(text))

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from .actions import Action
 from .errors import BrowserAgentError, Status
+from .evidence import FieldValue, Passage, Request
 from .targets import Data, Element, Point, Target
 
 
@@ -86,6 +87,18 @@ class Effect(Data):
     ranks: tuple[int, ...] = ()
     """For each of `appeared`: -1 an alert, 0 a message or main heading, 1 a subheading, 2 plain text, 3 list data."""
     vanished: tuple[str, ...] = ()
+    requests: tuple[Request, ...] = Field(default=(), exclude=True, repr=False)
+    passages: tuple[Passage, ...] | None = Field(default=None, exclude=True, repr=False)
+    """What the page says now. This and the following are there only in a run that records or replays."""
+    vanished_rows: tuple[str, ...] = Field(default=(), exclude=True, repr=False)
+    fields_before: tuple[FieldValue, ...] = Field(default=(), exclude=True, repr=False)
+    fields_after: tuple[FieldValue, ...] = Field(default=(), exclude=True, repr=False)
+    ref: str = Field(default="", exclude=True, repr=False)
+    """Of the control that was worked."""
+    state: str = Field(default="", exclude=True, repr=False)
+    """Of that control, such as "expanded"."""
+    restyled: tuple[str, ...] = Field(default=(), exclude=True, repr=False)
+    """Classes that elements gained or lost, as "+dark"."""
 
     @property
     def left_the_page(self) -> bool:

@@ -45,7 +45,7 @@ class Target(Data):
     found_by: str = ""
     """For Playwright locators only: which kind finds `name` when the role does not, or a CSS selector."""
     container: str = ""
-    """For Playwright locators only: the role of the box that holds `within`."""
+    """For Playwright locators only: the role of the box that holds `within`, or a CSS selector."""
     ref: str | None = Field(default=None, exclude=True)
     """The live element, while its page lasts."""
     lasting: bool = Field(default=False, exclude=True)

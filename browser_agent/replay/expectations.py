@@ -1,157 +1,240 @@
-"""What to remember of a step's effect, and whether a later effect is the same."""
+"""What to remember of a step's effect."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
-from browser_agent.core.actions import Click, Operation, Select, Type
+from browser_agent.core.actions import Hover, Operation, Select, Type, place_of
+from browser_agent.core.evidence import MESSAGES, Passage, Request
 from browser_agent.core.results import Effect
+from browser_agent.core.seeing import shows
 from browser_agent.core.targets import Target
-from browser_agent.core.text import fold, quote
+from browser_agent.core.text import fold
 
-from .recording import Expectation
-from .templates import Values, path_expression, path_of, same_value
+from . import forms
+from .messages import news_of, pattern_for, telling
+from .patterns import pattern_of
+from .recording import Expectation, RecordedStep
+from .story import Story, is_the_value
+from .templates import path_of
 
-_LINES = 2
 _SPECIAL_FIELDS = {"password", "date", "time", "datetime-local", "month", "week", "color"}
-_CLOSING = re.compile(
-    r"(close|dismiss)( (this )?(banner|dialog|pop-?up|notice|message|notification|offer))?"
-    r"|no,? thanks?( you)?|not now|(maybe )?later|got it!?|skip( tour)?|[x×✕✖]"
-)
-_AGREEING = re.compile(
-    r"(i )?(accept|agree|allow|ok|okay|reject|decline|continue|understand)( (all|cookies|and close))*"
-)
-_CONSENT = re.compile(r"\b(uses?|using|accept|allow|all) cookies\b|cookie (policy|settings|consent|notice)|gdpr", re.I)
+_FIELDS = ("textbox", "searchbox", "combobox", "spinbutton", "listbox")
+_PASSING_CLASS = re.compile(r"\d|focus|hover|ripple|press|wave|touch|enter|leav|anim|transition|loading|busy", re.I)
+_MOST_ECHOES = 4
 
 
-def expectation_of(
-    action: Operation, target: Target | None, effect: Effect, values: Values, *, varying: bool
-) -> Expectation:
-    """`action` is already a template. `varying` says that a variable has been used by now."""
-    aimed_by_value = bool(target and values.varies(f"{target.name} {' '.join(target.within)}"))
-    expected = Expectation(
-        url=effect.url and values.path_pattern(effect.url, last_varies=aimed_by_value),
-        tab=effect.tab,
-        reloaded=effect.reloaded,
-        dialog=effect.dialog and values.line_pattern(effect.dialog.message),
-        download=effect.download is not None,
-        value=_value(action, effect, values),
-        checked=effect.checked,
-        error_page=effect.status >= 400,
-    )
-    if isinstance(action, Type) and not action.text.endswith("\n"):
-        # The field itself is the effect. Suggestions depend on the text, and are checked by the step that uses one.
-        verbatim = effect.value == values.fill(action.text)
-        return expected.model_copy(
-            update={"verbatim": verbatim, "field": effect.field if effect.field in _SPECIAL_FIELDS else ""}
-        )
-    if isinstance(action, Select) and effect.field:
-        expected = expected.model_copy(update={"field": effect.field})
-    appears = telling_lines(effect, values, varying=varying)
-    gone = [pattern for line in effect.vanished if (pattern := values.line_pattern(line))]
-    own_row = [line for line in gone if target and line in target.within]
-    vanishes = () if effect.left_the_page else own_row[:1] or ([] if appears or varying else gone[:1])
-    expected = expected.model_copy(update={"appears": appears, "vanishes": tuple(vanishes)})
-    if expected == Expectation() or (expected.value is not None and not appears):
-        # The step showed no message, so remember whether a request was accepted and the page changed.
-        expected = expected.model_copy(
-            update={"requests": effect.requested and not effect.refused, "changes": effect.mutated}
-        )
-    calm = expected != Expectation() and not (effect.left_the_page or effect.refused or _alerts(effect))
-    return expected.model_copy(update={"calm": calm})
+def with_outcome(step: RecordedStep, effect: Effect, story: Story, url: str) -> RecordedStep:
+    """`step` is already a template, and `url` the address before it."""
+    return _Outcome(step, effect, story, url).recorded()
 
 
-def _alerts(effect: Effect) -> list[str]:
-    return [line for line, rank in zip(effect.appeared, effect.ranks, strict=True) if rank < 0]
+def own_writes(effect: Effect) -> list[Request]:
+    return [each for each in effect.requests if each.writes and not each.unprompted]
 
 
-def telling_lines(effect: Effect, values: Values, *, varying: bool) -> tuple[str, ...]:
-    """Messages and headings say how a step went. The rest of a new page or a list is data, and may change."""
-    ranked = [
-        [line for line, rank in zip(effect.appeared, effect.ranks, strict=True) if max(rank, 0) == each]
-        for each in range(4)
-    ]
-    messages, subheadings, plain, data = ranked
-    lines = messages or ([] if varying and len(subheadings) > 1 else subheadings)
-    if not (lines or effect.url or effect.tab):
-        lines = plain if len(plain) <= (_LINES if varying else 2 * _LINES) else []
-        lines = lines or [line for line in data if values.task_says(line)]
-    patterns = dict.fromkeys(filter(None, map(values.line_pattern, lines)))
-    return tuple(sorted(patterns, key=lambda pattern: not re.search(r"[^\W\d]", pattern))[:_LINES])
+def request_line(request: Request, story: Story) -> str:
+    return f"{request.method} {story.values.path_pattern(request.url, last_varies=False)}"
 
 
-def dismisses_a_banner(action: Operation, effect: Effect) -> bool:
-    """Such a step is skipped when its banner is absent, so a step that does real work must never pass for one."""
-    if not (isinstance(action, Click) and isinstance(action.at, Target) and effect.vanished):
-        return False
-    if effect.left_the_page or effect.appeared or action.at.container in ("row", "listitem", "article"):
-        return False
-    name = fold(action.at.name)
-    about_consent = any(map(_CONSENT.search, effect.vanished))
-    if effect.in_overlay:
-        return about_consent or bool(_CLOSING.fullmatch(name) or _AGREEING.fullmatch(name))
-    return bool(
-        (about_consent and _AGREEING.fullmatch(name))
-        or (_CLOSING.fullmatch(name) and (about_consent or name != "close"))
+def carries(requests: Iterable[Request], value: str) -> bool:
+    return any(
+        is_the_value(value, sent) or (len(value) > 2 and shows(sent, value))
+        for each in requests
+        for sent in each.values
     )
 
 
-def shortfall(expected: Expectation, effect: Effect, url: str, values: Values) -> str | None:
-    """What was expected and did not happen, if anything."""
-    if expected.tab != effect.tab:
-        return f"a tab to be {expected.tab}" if expected.tab else "to stay in the tab"
-    if expected.dialog is None and effect.dialog:
-        return "no dialog"
-    if expected.dialog is not None and not (
-        effect.dialog and (not expected.dialog or values.fits_line(expected.dialog, effect.dialog.message))
-    ):
-        return f"a dialog that says {quote(values.fill(expected.dialog))}"
-    if expected.url and not (
-        effect.left_the_page and re.fullmatch(path_expression(expected.url), path_of(effect.url or url))
-    ):
-        return f"to arrive at {expected.url}"
-    if not expected.url and effect.url and path_of(effect.url) != path_of(url):
-        return "to stay on the page"
-    if expected.reloaded and not (effect.reloaded or effect.url or effect.appeared):
-        return "the page to load again"
-    if (expected.url or expected.reloaded) and effect.status >= 400 and not expected.error_page:
-        return "a page, not an error"
-    if expected.download and not effect.download:
-        return "a download"
-    if expected.value is not None and not (
-        effect.value is not None and same_value(values.fill(expected.value), effect.value, expected.verbatim)
-    ):
-        return f"the value {quote(values.fill(expected.value))}"
-    if expected.checked is not None and effect.checked != expected.checked:
-        return "it to be checked" if expected.checked else "it to be unchecked"
-    for patterns, lines, verb in (
-        (expected.appears, effect.appeared, "appear"),
-        (expected.vanishes, effect.vanished, "go"),
-    ):
-        for pattern in patterns:
-            if not any(values.fits_line(pattern, line) for line in lines):
-                return f"{quote(values.fill(pattern))} to {verb}"
-    if expected.requests and (effect.refused or not effect.requested):
-        return "a request to be sent and accepted"
-    news = [line for line in _alerts(effect) if not any(values.fits_line(each, line) for each in expected.appears)]
-    if expected.calm and (effect.refused or news):
-        return "no error and no alert"
-    return "the page to change" if expected.changes and not effect.mutated else None
+@dataclass
+class _Outcome:
+    step: RecordedStep
+    effect: Effect
+    story: Story
+    url: str
 
+    def __post_init__(self) -> None:
+        place = place_of(self.step.action) or self.step.focus
+        self.target = place if isinstance(place, Target) else Target(role="")
+        self.values = self.story.values
+        self.writes = [each for each in own_writes(self.effect) if each.status]
+        self.aimed_by_value = self.values.varies(f"{self.target.name} {' '.join(self.target.within)}")
+        self.same_path = not self.effect.tab and path_of(self.effect.url or self.url) == path_of(self.url)
+        self.varying: list[str] = []
 
-def account_of(effect: Effect) -> str:
-    said = [f"now at {path_of(effect.url)}"] if effect.url else []
-    said += [f"a dialog that says {quote(effect.dialog.message)}"] if effect.dialog else []
-    said += ["the site answered with an error"] if effect.refused or effect.status >= 400 else []
-    said += [f"the value {quote(effect.value)}"] if effect.value is not None else []
-    said += [f"{quote(line)} appeared" for line in effect.appeared[:3]]
-    return ", ".join(said) or ("some other change" if effect.changed else "nothing happened")
+    def recorded(self) -> RecordedStep:
+        action, effect = self.step.action, self.effect
+        expect = self._of_the_control().model_copy(update=self._of_requests(self.writes or self._searches()))
+        fills_in = self._fills_in(action)
+        if isinstance(action, Hover):  # the pointer may be there already
+            expect = Expectation(shows=self._patterns(news_of(effect, self.story)[:1]))
+        elif effect.tab in ("closed", "switched"):  # what that tab says is no news
+            pass
+        elif self.writes or effect.left_the_page or not fills_in:
+            expect = expect.model_copy(update=self._of_the_page())
+            expect = expect if expect != Expectation() else expect.model_copy(update=self._last_resort())
+        elif not isinstance(action, Type):
+            notices = [each for each in news_of(effect, self.story) if each.kind == "toast"]
+            expect = expect.model_copy(update={"says": self._patterns(notices)})
+        form, varying = forms.form_of(effect, self.story) if not fills_in and self._sends(expect) else ({}, [])
+        if isinstance(action, Type):  # it is filled by this very step
+            form.pop(pattern_of(self.target.name, self.values), None)
+        update = {
+            "form": {name: value for name, value in form.items() if name not in varying},
+            "form_with_recorded_values": {name: value for name, value in form.items() if name in varying},
+            "only_with_recorded_values": tuple(dict.fromkeys(self.varying)) if self.values.used else (),
+        }
+        return self.step.model_copy(update={"expect": expect, **update})
 
+    def _fills_in(self, action: Operation) -> bool:
+        if isinstance(action, Type):
+            return not action.text.endswith("\n")
+        is_a_value = self.effect.checked is not None or self.target.role == "slider"
+        return isinstance(action, Select) or is_a_value or (self.target.role in _FIELDS and action.kind == "click")
 
-def _value(action: Operation, effect: Effect, values: Values) -> str | None:
-    entered = action.text if isinstance(action, Type) else action.option if isinstance(action, Select) else None
-    if entered is None or effect.value is None or entered.endswith("\n"):
-        return None
-    if same_value(values.fill(entered), effect.value):
-        return entered
-    return None if values.varies(entered) else values.lift(effect.value)
+    def _sends(self, expect: Expectation) -> bool:
+        effect = self.effect
+        if self.step.action.kind not in ("click", "double_click", "hotkey", "type"):
+            return False
+        if self.writes or expect.sends or effect.dialog:
+            return True
+        answered = effect.left_the_page or effect.requested or expect.says or expect.gone
+        is_a_button = self.target.role not in ("link", "tab", "option", "treeitem") and not expect.state
+        return bool(answered and is_a_button)
+
+    def _of_the_control(self) -> Expectation:
+        action, effect, values = self.step.action, self.effect, self.values
+        is_typing = isinstance(action, Type) and not action.text.endswith("\n")
+        special = effect.field if isinstance(action, Select) or (is_typing and effect.field in _SPECIAL_FIELDS) else ""
+        return Expectation(
+            url=effect.url and values.path_pattern(effect.url, last_varies=self.aimed_by_value),
+            tab=effect.tab,
+            reloaded=effect.reloaded,
+            dialog=effect.dialog and pattern_of(effect.dialog.message, values),
+            download=effect.download is not None,
+            value=self._value(),
+            verbatim=is_typing and isinstance(action, Type) and effect.value == values.fill(action.text),
+            field=special,
+            checked=effect.checked,
+            state=effect.state if action.kind == "click" and self.target.role not in _FIELDS else "",
+            error_page=effect.status >= 400,
+        )
+
+    def _value(self) -> str | None:
+        action, held = self.step.action, self.effect.value
+        entered = action.text if isinstance(action, Type) else action.option if isinstance(action, Select) else None
+        if held is not None and entered is None and self.target.role == "slider":
+            return self.values.lift(held)
+        if entered is None or held is None or entered.endswith("\n"):
+            return None
+        if is_the_value(self.values.fill(entered), held):
+            return entered
+        return None if self.values.varies(entered) else self.values.lift(held)
+
+    def _searches(self) -> list[Request]:
+        """A form may send its values in an address."""
+        if self._fills_in(self.step.action) or self.target.role == "link":
+            return []
+        asked = [each for each in self.effect.requests if each.status and not each.unprompted]
+        return [each for each in asked if any(carries([each], self.values.fill(text)) for text in self.story.entered)][
+            :1
+        ]
+
+    def _of_requests(self, requests: Sequence[Request]) -> dict[str, object]:
+        # One that succeeds when it is tried again, as after a token's renewal, was not refused.
+        accepted = {request_line(each, self.story) for each in requests if each.accepted}
+        lines = [
+            line if each.accepted else f"{line} {each.status}"
+            for each in requests
+            if (line := request_line(each, self.story)) not in accepted or each.accepted
+        ]
+        sends = [text for text in self.story.entered if carries(requests, self.values.fill(text))]
+        if isinstance(self.step.action, Type):  # how many there are depends on the pace of typing
+            lines = list(dict.fromkeys(lines))
+        return {"requests": tuple(lines), "sends": tuple(dict.fromkeys(sends))}
+
+    def _of_the_page(self) -> dict[str, object]:
+        effect, story = self.effect, self.story
+        by_button = self.target.role != "link"
+        told = telling(effect, story, wrote=bool(self.writes), by_button=by_button, same_path=self.same_path)
+        has_message = any(each.kind in MESSAGES for each in told)
+        echoes = self._echoes() if self.writes or self._searches() else []
+        holds, varying = forms.changes_of(effect, story, sent=bool(self.writes))
+        self.varying += varying
+        shown = self._patterns([each for each in echoes if not each.row and each not in told])
+        says = self._patterns(told)
+        return {
+            "says": says,
+            "shows": shown,
+            "rows": self._rows(echoes),
+            "gone": self._gone(),
+            "holds": holds,
+            "among_other_text": tuple(
+                pattern
+                for each in (*told, *echoes)
+                if not each.fills_its_element and (pattern := self._pattern(each)) in (*says, *shown)
+            ),
+        } | ({} if has_message or says or effect.left_the_page else {"says": self._patterns(self._small_news())})
+
+    def _echoes(self) -> list[Passage]:
+        """Where the page repeats a value that was entered. A short one is there by chance, except in its own row."""
+        found = []
+        for each in news_of(self.effect, self.story):
+            entered = self.story.entry_for(each.text)
+            is_own_row = each.row and (self.story.entry_for(each.row) or self.values.task_says(each.row))
+            if entered and (is_own_row or (not each.row and len(each.text) > 2 and each.kind != "control")):
+                found.append(each)
+        return found[: 3 * _MOST_ECHOES]
+
+    def _rows(self, echoes: Sequence[Passage]) -> dict[str, tuple[str, ...]]:
+        rows: dict[str, tuple[str, ...]] = {}
+        for each in echoes:
+            if each.row and (name := pattern_of(each.row, self.values)):
+                entered = () if each.text == each.row else (self.story.entry_for(each.text) or "",)
+                rows[name] = tuple(dict.fromkeys((*rows.get(name, ()), *entered)))
+        return rows
+
+    def _small_news(self) -> list[Passage]:
+        """A changed label, or an entry that has moved to another list."""
+        news = news_of(self.effect, self.story)
+        name = self.values.fill(self.target.name)
+        named = [
+            each
+            for each in news
+            if each.kind == "data" and (self.values.task_says(each.text) or fold(each.text).endswith(fold(f": {name}")))
+        ]
+        labels = [each for each in news if each.kind == "control"]
+        return named[:2] or (labels if len(labels) <= 2 else [])
+
+    def _gone(self) -> tuple[str, ...]:
+        effect = self.effect
+        if not self.same_path:
+            return ()
+        own_row = [text for text in effect.vanished if text in map(self.values.fill, self.target.within)]
+        named = [text for text in effect.vanished_rows if self.writes and self.values.task_says(text)]
+        return tuple(filter(None, (pattern_of(text, self.values) for text in (own_row or named)[:1])))
+
+    def _last_resort(self) -> dict[str, object]:
+        effect = self.effect
+        if asked := [each for each in effect.requests if each.accepted and not each.unprompted]:
+            return self._of_requests(asked[:1])
+        gone = [text for text in effect.vanished if self.values.fill(self.target.name) == text] or effect.vanished
+        if gone and not effect.appeared and (pattern := pattern_of(gone[0], self.values)):
+            self.varying += [pattern] if self.story.has_used_a_variable and gone is effect.vanished else []
+            return {"gone": (pattern,)}
+        classes = [] if effect.appeared else [each for each in effect.restyled if not _PASSING_CLASS.search(each)]
+        return {"restyles": tuple(classes[:2]), "changes": effect.mutated and not classes}
+
+    def _pattern(self, passage: Passage) -> str:
+        return pattern_for(passage, self.story, self.effect.url or "")
+
+    def _patterns(self, passages: Sequence[Passage]) -> tuple[str, ...]:
+        """Also notes those that may be about the variable's subject."""
+        looks_up = self.story.has_used_a_variable and bool(self.story.answers)
+        for each in passages:
+            opens = not self.writes and (self.aimed_by_value or (self.effect.url and self.story.subject_varies))
+            is_content = each.kind not in MESSAGES and (looks_up or (opens and self.target.role != "button"))
+            if is_content and not self.values.varies(self._pattern(each)):
+                self.varying.append(self._pattern(each))
+        return tuple(dict.fromkeys(filter(None, map(self._pattern, passages))))

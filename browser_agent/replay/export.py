@@ -1,22 +1,23 @@
-"""A recording as a plain Playwright test. Every text from a page or a task is written as a string literal."""
+"""A recording as a plain Playwright test."""
 
 from __future__ import annotations
 
-import inspect
+import ast
+import itertools
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from browser_agent.core import actions
 from browser_agent.core.errors import SettingsError
 from browser_agent.core.field_formats import FORMATS, as_value
-from browser_agent.core.placeholders import PLACEHOLDER, placeholder
-from browser_agent.core.playwright_terms import Wording, playwright_keys, recipe
+from browser_agent.core.placeholders import names_in, placeholder
+from browser_agent.core.playwright_terms import playwright_keys
 from browser_agent.core.targets import Target
 
-from . import export_helpers
+from . import export_assertions as assertions
+from .export_code import Code, literal, within
 from .recording import RecordedStep, Recording
-from .templates import path_expression
+from .templates import Values
 
 _CALLS = {
     "click": "click(",
@@ -26,26 +27,20 @@ _CALLS = {
     "middle_click": 'click(button="middle", ',
 }
 _HISTORY = {"back": "go_back", "forward": "go_forward", "reload": "reload"}
-_HELPERS = {
-    "as_words": (),
-    "as_line": (),
-    "expect_line": ("as_words", "as_line", "re", "expect"),
-    "answering": ("as_words", "as_line", "re", "contextlib", "Dialog"),
-    "accepted": ("contextlib", "Response"),
-}
-_SURELY_WHOLE = 150  # a recording keeps only the start of a long line
 
 
 def export(recording: Recording, name: str, url: str | None, values: Mapping[str, str]) -> str:
     """Addresses are relative to `url`, or else to pytest's --base-url. Values not given come from the environment."""
     _check_tied_values(recording, values)
-    writer = _Writer(url, values)
+    given = {name: value for name, value in values.items() if name in names_in(recording.task)}
+    as_recorded = recording.made_with in ("", Values(recording.task, given).fingerprint)
+    writer = _Writer(url, values, as_recorded=as_recorded)
     body = [f"page.goto({writer.address(recording.start)})"] if recording.start else []
     for index, step in enumerate(recording.steps):
         body += writer.step(step, recording.steps[index + 1 :])
     code = "".join(f"    {line}\n" for line in [literal(recording.task), *body])
     function = re.sub(r"\W+", "_", name, flags=re.ASCII).strip("_").removeprefix("test_") or "recording"
-    return f"{_preamble(writer.needs)}\n\ndef test_{function}(page: Page) -> None:\n{code}"
+    return f"{_imports(body)}\n\ndef test_{function}(page: Page) -> None:\n{code}"
 
 
 def _check_tied_values(recording: Recording, values: Mapping[str, str]) -> None:
@@ -57,61 +52,34 @@ def _check_tied_values(recording: Recording, values: Mapping[str, str]) -> None:
             )
 
 
-def _preamble(needs: set[str]) -> str:
-    """The imports and the helpers for the names that the test uses."""
-    needs = needs.union(*(_HELPERS.get(name, ()) for name in needs))
-    modules = [f"import {name}" for name in ("contextlib", "os", "re") if name in needs]
-    if "contextlib" in needs:
-        modules.append("from collections.abc import Iterator")
-    names = [name for name in ("Dialog", "Page", "Response", "expect") if name in {"Page", *needs}]
-    playwright = [f"from playwright.sync_api import {', '.join(names)}"]
-    if "accepted" in needs:
-        playwright.append("from playwright.sync_api import TimeoutError as PlaywrightTimeout")
-    constants = [f"NUMBER = {literal(export_helpers.NUMBER)}"] if "as_words" in needs else []
-    head = "\n\n".join("\n".join(block) for block in (modules, playwright, constants) if block) + "\n"
-    return "\n\n".join(
-        [head, *(inspect.getsource(getattr(export_helpers, name)) for name in _HELPERS if name in needs)]
-    )
+def _imports(body: list[str]) -> str:
+    names = {node.id for node in ast.walk(ast.parse("\n".join(body))) if isinstance(node, ast.Name)}
+    modules = "".join(f"import {name}\n" for name in ("os", "re") if name in names)
+    return f"{modules}{modules and chr(10)}from playwright.sync_api import Page{', expect' * ('expect' in names)}\n"
 
 
-def literal(value: Any) -> str:
-    if isinstance(value, str):
-        return (
-            '"'
-            + "".join(
-                f"\\{char}" if char in '"\\' else char if char.isprintable() else ascii(char)[1:-1] for char in value
-            )
-            + '"'
-        )
-    return repr(value)
-
-
-class _Writer:
-    def __init__(self, url: str | None, values: Mapping[str, str]) -> None:
-        self.needs: set[str] = set()
-        self._url = url
-        self._values = values
-
+class _Writer(Code):
     def step(self, step: RecordedStep, later: tuple[RecordedStep, ...]) -> list[str]:
+        if step.check:
+            return [assertions.check(step, self)]
         lines = list(self._action(step))
         expected = step.expect
         if expected.tab == "opened" and not isinstance(step.action, actions.NewTab):
-            lines = [*_within("page.context.expect_page() as opened", lines), "page = opened.value"]
+            lines = [*within("page.context.expect_page() as opened", lines), "page = opened.value"]
         elif expected.tab == "closed":
-            waiting = [] if isinstance(step.action, actions.CloseTab) else _within('page.expect_event("close")', lines)
+            waiting = [] if isinstance(step.action, actions.CloseTab) else within('page.expect_event("close")', lines)
             lines = [*(waiting or lines), "page = page.context.pages[-1]"]
         if expected.download:
-            lines = _within("page.expect_download()", lines)
-        if expected.dialog is not None and lines and (answers := self._dialog_answers(expected.dialog, later)):
-            self.needs.add("answering")
-            lines = _within(f"answering(page, {', '.join(answers)})", lines)
-        loads = (expected.url or expected.reloaded) and not (expected.tab or expected.error_page)
-        if lines and not expected.appears and (expected.requests or loads):
-            self.needs.add("accepted")
-            lines = _within("accepted(page)", lines)
+            lines = within("page.expect_download()", lines)
+        if expected.dialog is not None and lines:
+            answers = list(itertools.takewhile(lambda each: isinstance(each.action, actions.AnswerDialog), later))
+            lines = self._answering(step, answers, lines)
+            for answer in answers:
+                lines = assertions.around_requests(answer, lines)
+        lines = lines and assertions.around_requests(step, lines)
         if step.optional and isinstance(target := actions.place_of(step.action), Target):
             return [f"if {self.locator(target)}.is_visible():", *(f"    {line}" for line in lines)]
-        return [*lines, *self._checks(step)]
+        return [*lines, *assertions.outcome(step, self)]
 
     def _action(self, step: RecordedStep) -> Iterator[str]:
         action, place = step.action, actions.place_of(step.action)
@@ -134,6 +102,8 @@ class _Writer:
                 yield f"{on}.drag_to({self.locator(end)}, {positions}steps=10)"
             case actions.Type():
                 yield from self._typing(action, step, on)
+            case actions.Select(remove=True):
+                raise SettingsError(f"The step ({action}) has no twin among Playwright's actions. Take it out first.")
             case actions.Select() if step.expect.field:
                 yield f"{on}.click()"
                 if step.expect.field == "searchable list":
@@ -145,7 +115,7 @@ class _Writer:
                 files = f"[{', '.join(map(self.text, action.files))}]"
                 if on:
                     yield from (
-                        *_within("page.expect_file_chooser() as chooser", [f"{on}.click()"]),
+                        *within("page.expect_file_chooser() as chooser", [f"{on}.click()"]),
                         f"chooser.value.set_files({files})",
                     )
             case actions.Hotkey():
@@ -187,60 +157,33 @@ class _Writer:
         if action.text.endswith("\n"):
             yield 'page.keyboard.press("Enter")'
 
-    def _dialog_answers(self, message: str, later: tuple[RecordedStep, ...]) -> list[str]:
-        answers = []
-        for step in later:
-            if not isinstance(answer := step.action, actions.AnswerDialog):
-                break
-            reply = self.text(answer.text) if answer.accept and answer.text is not None else answer.accept
-            answers.append(f"({self.text(message)}, {reply})")
-            message = step.expect.dialog or ""
-        return answers
-
-    def _checks(self, step: RecordedStep) -> Iterator[str]:
-        expected = step.expect
-        place = actions.place_of(step.action)
-        if expected.url and expected.url != "blank":
-            self.needs |= {"re", "expect"}
-            yield f"expect(page).to_have_url(re.compile({literal(path_expression(expected.url) + '([?#;].*)?$')}))"
-        # A step in a frame may show its effect in the frame or in the page, and a locator looks in one only.
-        framed = isinstance(place, Target) and place.frame
-        for pattern in () if framed else (*expected.appears, *expected.shows):
-            if pattern in expected.appears and len(pattern) < _SURELY_WHOLE:
-                self.needs.add("expect_line")
-                yield f"expect_line(page, {self.text(pattern)})"
-            elif words := max(re.split(r"#[\w,.]*|\s(?=#)", pattern), key=len).strip(" (:$€£"):
-                self.needs.add("expect")
-                yield f"expect(page.get_by_text({self.text(words)}).filter(visible=True).first).to_be_visible()"
-
-    def locator(self, target: Target) -> str:
-        return recipe(target).code(lambda value: self.text(value) if isinstance(value, Wording) else literal(value))
-
-    def address(self, url: str) -> str:
-        path = re.sub(r"^<site \d+>", "", url) or "/"
-        return self.text(self._url.rstrip("/") + path if self._url and path.startswith("/") else path)
-
-    def text(self, template: str) -> str:
-        parts: list[str] = []
-        plain, position = "", 0
-        for found in PLACEHOLDER.finditer(template):
-            plain, position = plain + template[position : found.start()], found.end()
-            if found[1] is None or found[1] in self._values:
-                plain += self._values[found[1]] if found[1] else "{{"
-            else:
-                self.needs.add("os")
-                if plain:
-                    parts.append(literal(plain))
-                parts.append(f"os.environ[{literal(found[1])}]")
-                plain = ""
-        plain += template[position:]
-        if plain or not parts:
-            parts.append(literal(plain))
-        return " + ".join(parts)
-
-
-def _within(context: str, lines: list[str]) -> list[str]:
-    return [f"with {context}:", *(f"    {line}" for line in lines)]
+    def _answering(self, step: RecordedStep, answers: list[RecordedStep], lines: list[str]) -> list[str]:
+        """A dialog that says something else is dismissed, and so fails the test."""
+        branches, tests = [], []
+        for asking, answering in zip([step, *answers], answers, strict=False):
+            answer = answering.action
+            assert isinstance(answer, actions.AnswerDialog)
+            message = asking.expect.dialog or "<any>"
+            message = message.replace("#", "<any>") if asking.version_1 else message
+            is_plain = self.is_literal(message)
+            test = (
+                f"dialog.message == {self.text(message)}"
+                if is_plain
+                else f"{self.expression(message)}.match(dialog.message)"
+            )
+            tests.append(test)
+            if answer.accept:
+                branches.append(
+                    f"dialog.accept({'' if answer.text is None else self.text(answer.text)}) if {test} else "
+                )
+        if not answers:
+            return lines
+        handler = f"lambda dialog: {''.join(branches)}dialog.dismiss()"
+        last = ["dialog = asked.value", f"assert {tests[0]}"]
+        if len(answers) == 1:
+            return [f'page.once("dialog", {handler})', *within('page.expect_event("dialog") as asked', lines), *last]
+        waiting = within(f'page.expect_event("dialog", lambda dialog: bool({tests[-1]}))', lines)
+        return [f'page.on("dialog", answer := {handler})', *waiting, 'page.remove_listener("dialog", answer)']
 
 
 def _measured(locator: str, target: Target, name: str) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,10 +15,16 @@ from browser_agent.core.results import Decision, Effect, Observation, Outcome
 from browser_agent.core.targets import Element, Target
 from browser_agent.core.text import quote
 from browser_agent.models.scripted import Program
+from browser_agent.models.steps.model import StepModel, judge
 
-from .expectations import account_of, shortfall
-from .recording import RecordedStep
+from . import version_1
+from .comparison import Comparison, account_of
+from .forms import difference
+from .patterns import fits
+from .recording import RecordedStep, Recording
+from .story import is_the_value
 from .templates import Values
+from .witness import Witness
 
 TARGET_SECONDS = 5.0
 EFFECT_SECONDS = 5.0
@@ -28,9 +34,9 @@ WAIT_SECONDS = 15.0
 class Replaying(Program):
     def __init__(
         self,
-        steps: Sequence[RecordedStep],
+        recording: Recording,
         brief: Brief,
-        effect: Callable[[], Awaitable[Effect]],
+        witness: Witness,
         values: Values,
         healer: Model | None,
         why_no_healer: str,
@@ -41,14 +47,15 @@ class Replaying(Program):
         self.decisions_made = 0
         """By the recording. Those after it are the healer's."""
         self.healing: Conversation | None = None
-        self._steps = steps
+        self._recording = recording
         self._brief = brief
         self._reader = brief.reader
-        self._effect = effect
+        self._witness = witness
         self._values = values
         self._healer = healer
         self._why_no_healer = why_no_healer
         self._banners: list[RecordedStep] = []
+        self._flashes: Sequence[str] = ()
 
     async def decide(self, observation: Observation, outcomes: Sequence[Outcome]) -> Decision:
         if self.healing:
@@ -62,7 +69,8 @@ class Replaying(Program):
             await self.healing.close()
 
     async def decisions(self) -> AsyncGenerator[Decision, None]:
-        for number, step in enumerate(self._steps, 1):
+        for number, step in enumerate(self._recording.steps, 1):
+            self._witness.attend("lines" if step.version_1 else "replay")
             name = f"Step {number} of the recording ({step})"
             try:
                 async for decision in self._play(step, name):
@@ -76,14 +84,14 @@ class Replaying(Program):
     async def _play(self, step: RecordedStep, name: str) -> AsyncIterator[Decision]:
         """Raises `TargetError` only while nothing of the step has been sent."""
         if isinstance(step.action, actions.Wait):
-            await self._await_texts(step, name)
+            await self._wait(step, name)
             return
         deadline, scrolled = time.monotonic() + TARGET_SECONDS, False
         while True:
             try:
-                action = await self._aimed(step)
+                action, element = await self._aimed(step)
             except TargetError:
-                if step.optional and not await self._shows_any(step.expect.vanishes):
+                if step.optional and not await self._shows_banner(step):
                     self._banners.append(step)
                     return
                 if banner := await self._late_banner():
@@ -95,21 +103,26 @@ class Replaying(Program):
                 else:
                     raise
                 continue
-            url = self.observation.url
+            comparison = Comparison(self._recording, step, self._values, self.observation.url)
+            await self._check_form(comparison, name, element)
             yield Decision(actions=(action,), thought=name)
             outcome = self.outcomes[0]
+            if correction := self._correction(step, action, outcome):
+                yield Decision(actions=(correction,), thought=name)
+                outcome = self.outcomes[0].model_copy(update={"target_lost": False})
             if not outcome.target_lost:
-                await self._check(step, name, outcome, url)
+                await self._check_outcome(comparison, name, outcome)
                 return
             if time.monotonic() >= deadline:
                 raise TargetError(outcome.message.removeprefix("Not done: ").rstrip("."))
 
-    async def _aimed(self, step: RecordedStep) -> actions.Operation:
+    async def _aimed(self, step: RecordedStep) -> tuple[actions.Operation, Element | None]:
         update: dict[str, Any] = {}
+        element = None
         for field in ("to", "at"):
             if isinstance(place := actions.place_of(step.action, field), Target):
                 try:
-                    update[field] = (await self._find(place))[0]
+                    update[field], element = await self._find(place)
                 except TargetError:
                     if not isinstance(step.action, actions.Scroll):
                         raise
@@ -122,7 +135,19 @@ class Replaying(Program):
             update["paste"] = step.action.replace and step.expect.verbatim
         if url := getattr(step.action, "url", None):
             update["url"] = self._values.with_sites(url)
-        return step.action.model_copy(update=update)
+        return step.action.model_copy(update=update), element
+
+    def _correction(self, step: RecordedStep, action: actions.Operation, outcome: Outcome) -> actions.Type | None:
+        """In another layout, the same place on a slider is another value."""
+        wanted, held = step.expect.value, outcome.effect.value
+        if isinstance(action, actions.Click) and isinstance(action.at, Target) and outcome.ok and wanted and held:
+            at = action.at.model_copy(update={"offset": None})
+            return (
+                None
+                if is_the_value(self._values.fill(wanted), held)
+                else actions.Type(at=at, text=wanted, replace=True)
+            )
+        return None
 
     async def _scroll_to(self, step: RecordedStep) -> None:
         """For a target in a part of a virtual list that is not drawn."""
@@ -143,43 +168,81 @@ class Replaying(Program):
     async def _late_banner(self) -> actions.Operation | None:
         for step in self._banners:
             with contextlib.suppress(TargetError):
-                if await self._shows_any(step.expect.vanishes):
-                    action = await self._aimed(step)
+                if await self._shows_banner(step):
+                    action, _ = await self._aimed(step)
                     self._banners.remove(step)
                     return action
         return None
 
-    async def _check(self, step: RecordedStep, name: str, outcome: Outcome, url: str) -> None:
+    async def _check_form(self, comparison: Comparison, name: str, element: Element | None) -> None:
+        step = comparison.step
+        wanted = step.form | (step.form_with_recorded_values if self._values.as_recorded else {})
+        deadline = time.monotonic() + EFFECT_SECONDS
+        while wanted and (expected := difference(wanted, await self._witness.fields(element), self._values)):
+            if time.monotonic() >= deadline:
+                raise EndRun("error", f"{name} was not sent, since its form differs. Expected {expected}.")
+            await self._reader.wait_for_change(0.1)
+
+    async def _check_outcome(self, comparison: Comparison, name: str, outcome: Outcome) -> None:
         if not outcome.ok:
             raise EndRun("error", f"{name}: {outcome.message}")
-        effect, deadline = outcome.effect, time.monotonic() + EFFECT_SECONDS
-        already_so = effect.changed is False and effect.checked is not None and effect.checked == step.expect.checked
-        while not already_so and (expected := shortfall(step.expect, effect, url, self._values)):
-            if time.monotonic() >= deadline or effect.dialog:
+        step, effect, deadline = comparison.step, outcome.effect, time.monotonic() + EFFECT_SECONDS
+        self._flashes = effect.flashes
+        if effect.changed is False and effect.checked is not None and effect.checked == step.expect.checked:
+            return  # it was so already
+        is_at_rest = False
+        while expected := (harm := comparison.harm(effect)) or await self._shortfall(comparison, effect):
+            if time.monotonic() >= deadline or effect.dialog or (harm and is_at_rest):
                 raise EndRun(
                     "error",
                     f"{name} was sent and had another effect. Expected {expected}; found: {account_of(effect)}. "
                     "It is not tried again, since that could do it twice.",
                 )
-            await self._reader.wait_for_change(0.02)  # a toast fades in with no change to the document
-            effect = await self._effect()
-            self.observation = self.observation.model_copy(update={"url": effect.url or url})
-        await self._await_texts(step, name)
+            if harm and self._brief.explorer:  # a recording is made on a still page, which a passing error has left
+                await self._brief.explorer.come_to_rest()
+            is_at_rest = bool(harm)
+            await self._reader.wait_for_change(0.02)
+            effect = await self._witness.effect()
+            self.observation = self.observation.model_copy(update={"url": effect.url or comparison.url})
+        if step.version_1:
+            await self._wait(step, name)
 
-    async def _await_texts(self, step: RecordedStep, name: str) -> None:
+    async def _shortfall(self, comparison: Comparison, effect: Effect) -> str | None:
+        expected = comparison.step.expect
+        lack = comparison.shortfall(effect)
+        if not lack and (expected.shows or expected.rows):
+            lack = comparison.shortfall_on(await self._witness.passages())
+        if not lack and (wanted := {name: expected.holds[name] for name in comparison.applying(expected.holds)}):
+            lack = difference(wanted, await self._witness.all_fields(), self._values)
+        return lack
+
+    async def _wait(self, step: RecordedStep, name: str) -> None:
+        if step.check:
+            finding = await judge(StepModel.steps(step.check)[0], self._brief, self._flashes)
+            if not finding.holds:
+                raise EndRun("error", f"{name}: {finding.found}.")
         deadline = time.monotonic() + WAIT_SECONDS
-        for pattern in step.expect.shows:
-            while not await self._shows_any([pattern]):
+        for pattern in step.version_1.shows if step.version_1 else step.expect.shows:
+            while not await self._shows(step, pattern):
                 if time.monotonic() >= deadline:
                     raise EndRun(
                         "error", f"{name}: expected {quote(self._values.fill(pattern))} to appear; it did not."
                     )
                 await self._reader.wait_for_change(0.2)
 
-    async def _shows_any(self, patterns: Sequence[str]) -> bool:
+    async def _shows_banner(self, step: RecordedStep) -> bool:
+        return any(
+            [
+                await self._shows(step, each)
+                for each in (step.version_1.vanishes if step.version_1 else step.expect.gone)
+            ]
+        )
+
+    async def _shows(self, step: RecordedStep, pattern: str) -> bool:
         with contextlib.suppress(TargetError):  # the page cannot be read just now
-            text = await self._reader.text(entries=False)
-            return any(self._values.shows(pattern, text) for pattern in patterns)
+            if step.version_1:
+                return version_1.shows(pattern, await self._reader.text(), self._values)
+            return any(fits(pattern, each.text, self._values) for each in await self._witness.passages())
         return False
 
     def _hand_over(self, name: str, missing: TargetError) -> Decision:
@@ -189,6 +252,7 @@ class Replaying(Program):
         stopped = (
             f"The next step of an earlier, similar run could not be done as it was then, and was not done: {missing}"
         )
+        self._witness.attend("recording")
         self.healing = self._healer.begin(replace(self._brief, earlier=[*self._brief.earlier, *done, stopped]))
         self.view = self.healing.view
         return Decision(notices=(f"Healing: {name} found no target: {missing}. {self._healer.name} takes over.",))

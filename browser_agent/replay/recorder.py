@@ -1,122 +1,149 @@
-"""Turns the steps of a finished run into the steps of a recording."""
+"""Turns the actions of a run into the steps of a recording."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from browser_agent.core import actions
-from browser_agent.core.actions import Operation, place_of
+from browser_agent.core.actions import Action, place_of
 from browser_agent.core.addresses import origin_of
-from browser_agent.core.keys import selects_all
-from browser_agent.core.placeholders import PLACEHOLDER, names_in
-from browser_agent.core.results import Outcome, Step
+from browser_agent.core.evidence import MESSAGES
+from browser_agent.core.results import Effect, Outcome
 from browser_agent.core.targets import Target
-from browser_agent.core.text import mentions
 
-from .expectations import dismisses_a_banner, expectation_of, telling_lines
+from . import merging
+from .banners import dismisses_a_banner
+from .expectations import request_line, with_outcome
+from .messages import FEW, is_error, passages_of, pattern_for
+from .patterns import fits, pattern_of
 from .recording import Expectation, RecordedStep
-from .templates import SHORTEST_TELLING_VALUE, NotRecordable, Values
-
-_NOTHING = Expectation()
-_AGAIN = re.compile(r"confirm|repeat|again|verify|re-?(enter|type)", re.IGNORECASE)
-_FIELDS = ("textbox", "searchbox", "combobox", "spinbutton")
+from .story import Story
+from .templates import NotRecordable, Values
 
 
 class Recorder:
-    def __init__(self, values: Values, earlier: Sequence[RecordedStep] = ()) -> None:
+    def __init__(self, values: Values, earlier: Sequence[RecordedStep] = (), answers: Sequence[str] = ()) -> None:
         self._values = values
         self._steps = list(earlier)
+        self._story = Story(values, answers=tuple(answers))
+        self._despite: dict[str, None] = {}
         self._brought_up: set[str] = set()
         self._trailing_scrolls: list[RecordedStep] = []
+        self._idle_click: RecordedStep | None = None
+        self._opened: merging.Opened | None = None
+        for step in earlier:
+            self._note_entry(step)
 
-    def steps_of(self, steps: Sequence[Step]) -> tuple[RecordedStep, ...]:
-        """Raises `NotRecordable`."""
-        for step in steps:
-            for action, outcome in zip(step.decision.actions, step.outcomes, strict=False):
-                if isinstance(action, actions.CallUser):
-                    raise NotRecordable("it needed an answer from a person, which a replay would not have")
-                if not isinstance(action, actions.Terminal) and outcome.ok and outcome.sent:
-                    self._add(outcome.done_as or action, outcome, step.url, as_asked=outcome.done_as is None)
+    @property
+    def steps(self) -> tuple[RecordedStep, ...]:
         return (*self._steps, *self._trailing_scrolls)
+
+    @property
+    def despite(self) -> tuple[str, ...]:
+        required = {text for step in self.steps for text in (*step.expect.says, *step.expect.requests)}
+        return tuple(each for each in self._despite if each and each not in required)
+
+    def add(self, number: int, url: str, done: Sequence[Action], outcomes: Sequence[Outcome]) -> None:
+        """One step of the run. Raises `NotRecordable`."""
+        for action, outcome in zip(done, outcomes, strict=False):
+            try:
+                if isinstance(action, actions.CallUser):
+                    raise NotRecordable("it needed an answer from a person. Put that answer in a variable or a secret")
+                if not isinstance(action, actions.Terminal) and outcome.ok and outcome.sent:
+                    self._note_background(outcome.effect)
+                    self._add(outcome.done_as or action, outcome, url, as_asked=outcome.done_as is None)
+            except NotRecordable as error:
+                raise NotRecordable(f"step {number} cannot be replayed, since {error}") from None
 
     def _add(self, action: Any, outcome: Outcome, url: str, *, as_asked: bool) -> None:
         effect = outcome.effect
         stirred = effect.mutated or effect.requested or effect.left_the_page or effect.download
         if isinstance(action, actions.Wait):
-            return self._add_wait(action, outcome)
-        missed = isinstance(action, actions.Pointing) and effect.changed is False and _is_inert(outcome.target)
-        if (outcome.in_widget or missed) and not stirred:
+            return self._add_wait(action, effect)
+        if outcome.in_widget and not stirred:
             return None
+        if (
+            isinstance(action, actions.Pointing)
+            and effect.changed is False
+            and _is_inert(outcome.target)
+            and not stirred
+        ):
+            lasts = outcome.target and outcome.target.lasting
+            self._idle_click = self._template(action, outcome, url, as_asked=as_asked) if lasts else None
+            return None
+        if self._opened and (setting := self._opened.as_one_action(action, outcome)):
+            del self._steps[self._opened.position :]
+            action, outcome, as_asked = *setting, False
+            effect = outcome.effect
+        action = merging.slider_set_by(action, outcome) or action
         step = self._template(action, outcome, url, as_asked=as_asked)
-        varying = any(self._values.varies(each.action.model_dump_json()) for each in (*self._steps, step))
-        target = place_of(step.action)
-        expect = expectation_of(
-            step.action, target if isinstance(target, Target) else None, effect, self._values, varying=varying
-        )
-        optional = dismisses_a_banner(step.action, effect) and not self._brought_up & set(effect.vanished)
-        if optional:
-            expect = Expectation(vanishes=(self._values.line_pattern(max(effect.vanished, key=len)),))
-        if not effect.left_the_page:
-            self._brought_up |= set(effect.appeared)
+        self._note_entry(step)
+        self._story.worked.add(effect.ref)
         if isinstance(action, actions.Scroll):
             # Replay scrolls to its targets itself, so a scroll counts only if it loads something or ends the task.
             (self._steps if stirred else self._trailing_scrolls).append(step)
             return None
         self._trailing_scrolls = []
-        if isinstance(action, actions.Hover):
-            expect = Expectation(shows=expect.appears[:1])  # the pointer may be there already
-        self._append(step.model_copy(update={"expect": expect, "optional": optional}))
+        if self._idle_click and step.focus and merging.is_same(place_of(self._idle_click.action), step.focus):
+            self._steps.append(self._idle_click)  # it gave the focus to a field that cannot be seen into
+        self._idle_click = None
+        merging.append(self._steps, self._with_outcome(step, effect, url))
+        self._opened = merging.opened_by(action, outcome, len(self._steps) - 1, self._opened)
         return None
 
-    def _add_wait(self, action: actions.Wait, outcome: Outcome) -> None:
+    def _with_outcome(self, step: RecordedStep, effect: Effect, url: str) -> RecordedStep:
+        story = self._story
+        if dismisses_a_banner(step.action, effect) and not self._brought_up & set(effect.vanished):
+            gone = pattern_of(max(effect.vanished, key=len), self._values)
+            return step.model_copy(update={"expect": Expectation(gone=(gone,)), "optional": True})
+        step = with_outcome(step, effect, story, url)
+        if not effect.left_the_page:
+            self._brought_up |= set(effect.appeared)
+        story.said |= {each.text for each in passages_of(effect) if each.is_new and each.kind in MESSAGES}
+        aimed = place_of(step.action)
+        opens = self._values.varies(aimed.model_dump_json() if aimed else getattr(step.action, "url", None) or "")
+        story.subject_varies |= opens or any(map(self._values.varies, step.expect.sends))
+        return step
+
+    def _note_entry(self, step: RecordedStep) -> None:
+        self._story.has_used_a_variable |= self._values.varies(step.action.model_dump_json())
+        if entered := (getattr(step.action, "text", None) or getattr(step.action, "option", "")).strip():
+            self._story.entered.append(entered)
+
+    def _note_background(self, effect: Effect) -> None:
+        story = self._story
+        for field in (*effect.fields_before, *effect.fields_after):
+            story.first_held.setdefault(field.ref, field.value)
+        for passage in passages_of(effect):
+            if is_error(passage, self._values):
+                self._despite[pattern_for(passage, story, effect.url or "")] = None
+        for request in effect.requests:
+            if request.status and (request.writes or not request.accepted):
+                self._despite[request_line(request, story) + ("" if request.accepted else f" {request.status}")] = None
+
+    def _add_wait(self, action: actions.Wait, effect: Effect) -> None:
         """A wait's effect runs from the action before it. What it no longer holds, such as "Loading", was passing."""
-        effect = outcome.effect
-        shows = (
-            (action.until,) if action.until else telling_lines(effect, self._values, varying=bool(self._values.used))
-        )
-        if self._steps and isinstance(self._steps[-1].action, actions.Wait) and not action.until:
+        if action.check:
+            subject = action.subject and self._values.lift_target(action.subject)
+            self._steps.append(RecordedStep(action=actions.Wait(), check=action.check, subject=subject))
+            return
+        if self._steps and isinstance(self._steps[-1].action, actions.Wait) and not self._steps[-1].check:
             self._steps.pop()
-        if self._steps and not action.until:
-            last = self._steps[-1]
-            lasting = [
-                each
-                for each in last.expect.appears
-                if any(self._values.fits_line(each, line) for line in effect.appeared)
-            ]
-            update: dict[str, object] = {
-                "appears": tuple(lasting),
-                "changes": last.expect.changes or len(lasting) < len(last.expect.appears),
-            }
-            if effect.url:
-                update["url"] = self._values.path_pattern(effect.url, last_varies=False)
-            self._steps[-1] = last.model_copy(update={"expect": last.expect.model_copy(update=update)})
-            shows = tuple(each for each in shows if each not in lasting)
+        if not self._steps:
+            return
+        last, news = self._steps[-1], [each for each in passages_of(effect) if each.is_new]
+        gone = [text for text in last.expect.says if not any(fits(text, each.text, self._values) for each in news)]
+        said = [each for each in news if each.kind in MESSAGES and not (each.by_chance and each.kind != "message")]
+        plain = [each for each in news if each.kind in ("heading", "subheading", "plain")]
+        late = [pattern_for(each, self._story) for each in said or (plain if len(plain) <= FEW else plain[:1])]
+        shows = tuple(dict.fromkeys(text for text in late if text and text not in last.expect.says))
+        update: dict[str, object] = {"says": tuple(text for text in last.expect.says if not (shows and text in gone))}
+        if effect.url:
+            update["url"] = self._values.path_pattern(effect.url, last_varies=False)
+        self._steps[-1] = last.model_copy(update={"expect": last.expect.model_copy(update=update)})
         if shows:
             self._steps.append(RecordedStep(action=actions.Wait(), expect=Expectation(shows=shows)))
-
-    def _append(self, step: RecordedStep) -> None:
-        if isinstance(step.action, actions.Type) and step.focus:
-            step = self._with_its_click(step, step.action, step.focus)
-        tried = [each for each in self._steps if each.expect == _NOTHING and isinstance(each.action, actions.Click)]
-        for earlier in tried:  # it had no effect, and is now being retried
-            if earlier.action == step.action and step.expect != _NOTHING and not _is_field(place_of(step.action)):
-                self._steps.remove(earlier)
-        self._steps.append(step)
-
-    def _with_its_click(self, step: RecordedStep, typing: actions.Type, field: Target) -> RecordedStep:
-        """Click, select all and type become one step, which does not depend on where the caret was."""
-        selected = bool(self._steps) and _selects_all(self._steps[-1])
-        before = self._steps[: len(self._steps) - selected]
-        clicked = bool(before) and before[-1].action == actions.Click(at=field) and before[-1].expect == _NOTHING
-        whole = step.expect.value == typing.text
-        if not (clicked or whole):
-            return step
-        self._steps = before[: len(before) - clicked]
-        return step.model_copy(
-            update={"action": typing.model_copy(update={"at": field, "replace": whole or selected}), "focus": None}
-        )
 
     def _template(self, action: Any, outcome: Outcome, url: str, *, as_asked: bool) -> RecordedStep:
         values = self._values
@@ -130,7 +157,8 @@ class Recorder:
                 update[name] = None
             else:
                 raise NotRecordable(
-                    f"only its position tells {target or 'a target'} from others. Give it a name or a label"
+                    f"nothing but a position or a figure tells {target or 'its target'} from others like it. "
+                    "It needs a name that they lack, in its own label or in its row"
                 )
         for name in ("text", "option"):
             if text := getattr(action, name, None):
@@ -147,28 +175,5 @@ class Recorder:
         return RecordedStep(action=action.model_copy(update=update), focus=focus)
 
 
-def may_be_chance(name: str, value: str, task: str, steps: Sequence[RecordedStep]) -> bool:
-    """Whether a value went to more places than the task gives it, as the name Washington does to the city."""
-    places: list[Target] = []
-    for step in steps:
-        target = place_of(step.action) or step.focus
-        entered = getattr(step.action, "text", None) or getattr(step.action, "option", None) or ""
-        if isinstance(target, Target) and target not in places:
-            clicked = len(value) < SHORTEST_TELLING_VALUE and name in names_in(target.name)
-            repeats = _AGAIN.search(target.name) and any(mentions(target.name, each.name) for each in places)
-            if (name in names_in(entered) or clicked) and not repeats:
-                places.append(target)
-    return len(places) > PLACEHOLDER.findall(task).count(name)
-
-
 def _is_inert(target: Target | None) -> bool:
     return target is None or target.role in ("generic", "heading", "img")
-
-
-def _is_field(place: object) -> bool:
-    return isinstance(place, Target) and place.role in _FIELDS
-
-
-def _selects_all(step: RecordedStep) -> bool:
-    action: Operation = step.action
-    return isinstance(action, actions.Hotkey) and selects_all(action.keys)

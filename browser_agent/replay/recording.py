@@ -16,15 +16,16 @@ from browser_agent.core.targets import Data, Target
 from browser_agent.models.families.replies import explain
 
 from .templates import digest
+from .version_1 import LineChecks, migrate
 
 FORMAT = "browser-agent recording"
-VERSION = 1
+VERSION = 2
 LARGEST = 10_000_000
 Mode = Literal["auto", "strict", "record", "off"]
 
 
 class Expectation(Data):
-    """What followed a step. In texts, `#` is any number or date. In `url`, `*` is any part and `<id>` an id."""
+    """What followed a step. Texts may hold the wildcards of `patterns`. In a path, `*` is any part and `<id>` an id."""
 
     url: str | None = None
     tab: Literal["opened", "closed", "switched"] | None = None
@@ -38,30 +39,65 @@ class Expectation(Data):
     field: str = ""
     """The kind of input, where typing into it is special."""
     checked: bool | None = None
-    appears: tuple[str, ...] = ()
-    vanishes: tuple[str, ...] = ()
+    state: str = ""
+    """Of the control, such as "expanded"."""
+    requests: tuple[str, ...] = ()
+    """Each as "POST /path", with the status after it if the site refused it."""
+    sends: tuple[str, ...] = ()
+    """Entered values that those requests carried."""
+    says: tuple[str, ...] = ()
+    """Texts that the step brought up."""
     shows: tuple[str, ...] = ()
-    """Waited for, whether or not it is new."""
-    requests: bool = False
+    """Texts that are there after it, whether or not they are new."""
+    rows: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """Entered values by the rows that show them."""
+    gone: tuple[str, ...] = ()
+    holds: dict[str, bool | str] = Field(default_factory=dict)
+    """Other fields, which the step changed or showed again."""
+    restyles: tuple[str, ...] = ()
     changes: bool = False
-    calm: bool = False
-    """No alert appeared, and the site refused no request."""
+    """These two are for a step that shows nothing else."""
+    among_other_text: tuple[str, ...] = ()
+    """For Playwright locators only: texts that are not all of their element's."""
 
 
 class RecordedStep(Data):
     action: Annotated[Operation, Field(discriminator="kind")]
     focus: Target | None = None
     """What must have the focus, for keys and for text with no target of its own."""
+    check: str | None = None
+    """A step of the built-in model that waits or checks."""
+    subject: Target | None = None
+    """For Playwright locators only: the element that `check` was about."""
+    form: dict[str, bool | str] = Field(default_factory=dict)
+    """What the fields must hold before the step, which sends them."""
+    form_with_recorded_values: dict[str, bool | str] = Field(default_factory=dict)
     expect: Expectation = Expectation()
+    only_with_recorded_values: tuple[str, ...] = ()
+    """The fields and texts in `expect` that other values of the variables may change."""
+    version_1: LineChecks | None = None
     optional: bool = False
     """It dismisses a banner, which need not be shown again."""
 
     def __str__(self) -> str:
-        return f"{self.action} in {self.focus}" if self.focus else str(self.action)
+        return self.check or (f"{self.action} in {self.focus}" if self.focus else str(self.action))
+
+
+class AnswerPlace(Data):
+    """Where a value stands: in the `column` of a `row`, `after` a label, or in a text that only one passage fits."""
+
+    text: str = "<answer>"
+    after: str = ""
+    row: str = ""
+    column: str = ""
 
 
 class Answer(Data):
     value: Any
+    places: dict[str, AnswerPlace] = Field(default_factory=dict)
+    """By the part of a text, or by the key of an object. The key of a lone value is ""."""
+    is_remark: bool = False
+    """It only says that the task was done."""
     page: str = ""
     """A digest of what the page showed. The value holds only while that is the same."""
 
@@ -71,6 +107,10 @@ class Recording(Data):
     start: str = ""
     only_for: dict[str, str] = Field(default_factory=dict)
     """Digests of the variables that shaped the run without appearing in a step, or may appear in one by chance."""
+    made_with: str = ""
+    """A digest of all variables' values."""
+    despite: tuple[str, ...] = ()
+    """Errors and writes that the recorded run met too, and that are no part of a step's outcome."""
     steps: tuple[RecordedStep, ...] = ()
     answer: Answer | None = None
 
@@ -110,7 +150,9 @@ def load(path: Path, *, to_replace: bool = False) -> Recording | None:
         ) from None
     if not isinstance(data, dict) or data.pop("format", None) != FORMAT:
         raise SettingsError(f"{path} is not a browser-agent recording. Choose another path.")
-    if (version := data.pop("version", None)) != VERSION:
+    if (version := data.pop("version", None)) == 1:
+        migrate(data)
+    elif version != VERSION:
         raise SettingsError(f"The recording {path} has format version {version}. Upgrade browser-agent to read it.")
     try:
         return Recording.model_validate(data)

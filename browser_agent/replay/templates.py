@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+import copy
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from urllib.parse import unquote, urlsplit
 
 from browser_agent.core.identity import is_alluded_to
 from browser_agent.core.placeholders import PLACEHOLDER, escape, fill, names_in, placeholder
 from browser_agent.core.targets import Target
-from browser_agent.core.text import MOMENT, fold, mentions, whole_words
+from browser_agent.core.text import fold, mentions, whole_words
 
 _ORIGIN = re.compile(r"https?://[\w.\-\[\]:]*[\w\]]", re.IGNORECASE)
-_NUMBER = re.compile(r"#?[A-Za-z\d_-]*\d(?:[A-Za-z\d_-]|[.,](?=\d))*")
 SHORTEST_TELLING_VALUE = 3  # a shorter value may be in a page's text by chance
 # An id has a digit or is long, which tells /orders/17 from /orders/failed.
 _WILDCARDS = {"*": "[^/?#]*", "<id>": r"(?:[^/?#]*\d[^/?#]*|[^/?#]*[A-Z][^/?#]*|\w{16,})"}
@@ -33,12 +33,23 @@ class Values:
     def __init__(self, task: str, variables: Mapping[str, str], secrets: Sequence[str] = ()) -> None:
         self.variables = dict(variables)
         self.used = {name: variables[name] for name in names_in(task) if name in variables}
+        self.as_recorded = True
+        """Whether the variables have the values that the recording was made with."""
         self._secrets = secrets
         self._sites = {
             origin: f"<site {number}>" for number, origin in enumerate(dict.fromkeys(_ORIGIN.findall(task)), 1)
         }
         self._own_words = PLACEHOLDER.sub(" ", task)
         self.task = self.without_sites(task).strip()
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(*(part for pair in sorted(self.used.items()) for part in pair)) if self.used else ""
+
+    def without(self, names: Collection[str]) -> Values:
+        fewer = copy.copy(self)
+        fewer.used = {name: value for name, value in self.used.items() if name not in names}
+        return fewer
 
     def without_sites(self, text: str) -> str:
         return _ORIGIN.sub(lambda found: self._sites.get(found[0], found[0]), text)
@@ -84,14 +95,15 @@ class Values:
         if any(map(self.varies, (name, *within))):
             # Another value means another row, so keep only the texts that follow the value or stand in the task.
             keys = [text for text in within if PLACEHOLDER.fullmatch(text)] or list(filter(self.varies, within))
-            update["within"] = tuple(text for text in within if text in keys or self._task_alludes_to(text))
+            update["within"] = tuple(text for text in within if text in keys or self.task_alludes_to(text))
             update |= {
+                "container": target.container if update["within"] or target.found_by == "box" else "",
                 "key": target.key if not name else "",
                 "found_by": "" if "css=" in target.found_by else target.found_by,
             }
         return target.model_copy(update=update)
 
-    def _task_alludes_to(self, text: str) -> bool:
+    def task_alludes_to(self, text: str) -> bool:
         return not self.varies(text) and (mentions(self._own_words, text) or is_alluded_to(text, self._own_words))
 
     def task_says(self, text: str) -> bool:
@@ -107,24 +119,6 @@ class Values:
 
     def varies(self, template: str) -> bool:
         return any(name in self.variables for name in names_in(template))
-
-    def line_pattern(self, line: str) -> str:
-        """A page's line, with placeholders for values and `#` for dates and numbers."""
-        try:
-            template = self.lift(line[:200])
-        except NotRecordable:
-            return ""
-        parts = re.split(r"(\{\{[^{}]*\}\})", template)
-        return "".join(part if index % 2 else _without_numbers(part) for index, part in enumerate(parts))
-
-    def fits_line(self, pattern: str, line: str) -> bool:
-        wanted, found = (_comparable(text) for text in (self.fill(pattern), line[:200]))
-        return wanted == found or (self.varies(pattern) and mentions(found, wanted))
-
-    def shows(self, pattern: str, text: str) -> bool:
-        if "#" not in pattern or re.search(r"\d", PLACEHOLDER.sub("", pattern)):  # the user's own words are exact
-            return mentions(text, self.fill(pattern))
-        return mentions(_comparable(text), _comparable(self.fill(pattern)))
 
     def path_pattern(self, url: str, *, last_varies: bool) -> str:
         slugs = [slug for value in self.used.values() if len(slug := _letters(value)) >= SHORTEST_TELLING_VALUE]
@@ -158,20 +152,5 @@ def path_expression(pattern: str) -> str:
     return "/".join(_WILDCARDS.get(part) or re.escape(part) for part in pattern.split("/"))
 
 
-def _without_numbers(text: str) -> str:
-    return _NUMBER.sub("#", MOMENT.sub("#", text))
-
-
-def _comparable(text: str) -> str:
-    text = re.sub(r"#(?:[\s,:/-]*#)+", "#", _without_numbers(fold(text)))
-    return re.sub(r"(# \w+?)s\b", r"\1", text)  # "1 item", "2 items"
-
-
 def _letters(text: str) -> str:
     return re.sub(r"[\W_]", "", fold(text))
-
-
-def same_value(one: str, other: str, exactly: bool = False) -> bool:
-    """Unless `exactly`, apart from the brackets, spaces and dashes that an input mask adds."""
-    bare = [re.sub(r"[\s()/]|(?<=.)-", "", fold(text)) for text in (one, other)]
-    return one == other or (not exactly and bare[0] == bare[1])

@@ -1,3 +1,9 @@
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
 import pytest
 from support.forked import python
 
@@ -117,3 +123,34 @@ def test_beside_a_mistyped_option(gui_agent):
     result = run_pytest("--showlocals", PIN="pin-4711")
     result.assert_outcomes(failed=2)
     assert "pin-4711" not in result.stdout.str() and "Did you mean max_steps" in result.stdout.str()
+
+
+def test_the_async_plugin_gets_an_async_agent(pytester):
+    pytester.makeini(
+        "[pytest]\nasyncio_mode = auto\nasyncio_default_test_loop_scope = session\nasyncio_default_fixture_loop_scope = session"
+    )
+    pytester.makepyfile(TESTS.replace("def ", "async def ").replace("    page.", "    await page.").replace("    gui_", "    await gui_").replace(
+        'assert fixture_site.state(page)["cart"] == {"Mug": 1}', """await gui_agent.expect('the page shows "Cart (1)"')"""
+    ))  # fmt: skip
+    environment = {**os.environ, "PYTHONPATH": str(Path(sys.prefix, "asyncio-plugin"))}
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-p", "no:playwright"], env=environment, capture_output=True, text=True
+    )
+    assert "1 failed, 1 passed" in done.stdout and "Last steps:" in done.stdout
+
+
+def test_a_secret_works_on_the_base_url_and_stays_out_of_the_trace(pytester, web):
+    web.pages[
+        "/login"
+    ] = """<form method=post action=/report><input name=k aria-label=Key oninput="setAttribute('value', value)">
+    <button>Send</button></form>"""
+    pytester.makepyfile("""
+def test_in(gui_agent):
+    gui_agent.run('go to /login; type "{{KEY}}" into Key; click Send', secrets={"KEY": "Zq7-wxv!Zq8"})
+""")
+    run_pytest("--base-url", web.url, "--tracing", "on").assert_outcomes(passed=1)
+    with zipfile.ZipFile(next(pytester.path.rglob("trace.zip"))) as trace:
+        kept = {name: trace.read(name) for name in trace.namelist()}
+    everything = b"".join(kept.values())
+    assert web.heard("k=Zq7-wxv%21Zq8") and b"frame-snapshot" in everything
+    assert [name for name, data in kept.items() if b"Zq7" in data or data.startswith(b"\xff\xd8")] == []

@@ -1,7 +1,9 @@
 import ast
+import re
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 from support.browsers import cli
 from support.eyes import at
@@ -61,6 +63,8 @@ def test_a_replay_and_an_exported_test_do_what_the_run_did(
         exported_page.wait_for_timeout(200)
         assert outcome(site.state(exported_page)) == done
     assert "open-sesame" not in code and "nth-child" not in code
+    assert code.count("def ") == 1 and not re.search(r"\.filter\(.*\.filter\(", code)
+    assert all(len(each) < 100 for each in re.findall(r'compile\(r"[^"]*"', code))
 
 
 def test_text_from_a_page_stays_a_string_literal(show, play, page, web):
@@ -110,6 +114,25 @@ def test_an_exported_test_fails_on_another_outcome(show, steps, page, web, befor
     run_exported(code, page)
     show(html.format(after))
     expect.set_options(timeout=300)
-    with pytest.raises(AssertionError):
+    page.set_default_timeout(2000)
+    with pytest.raises((AssertionError, PlaywrightTimeout)):
         run_exported(code, page)
     assert web.reports == []
+
+
+def test_checks_become_assertions(show, steps, page, web):
+    html = """<title>Shop</title><label>Qty <input value=%s></label><button disabled>Save</button>
+    <table><tr><th>Name<th>Item<tr><td>Bob<td>Mug</table>"""
+    show(html % 1)
+    steps(
+        """check that the row with "Bob" shows "Mug"; check that the table has 1 row; check that Save is disabled
+        check that the Cancel button is not visible; check that the page title is "Shop"; check that Qty is 1
+        check that the URL is "/"; check that "Error" is not visible; wait for "Bob\"""",
+        recording="flow.json",
+    )
+    code = export(load(Path("flow.json")), "flow", web.url, {})
+    run_exported(code, page)
+    show(html % 2)
+    expect.set_options(timeout=1000)
+    with pytest.raises(AssertionError, match="to have Value"):
+        run_exported(code, page)

@@ -130,7 +130,7 @@ def test_the_file_is_small_and_holds_nothing_of_this_run(record, new_context):
     record(table("Mug", "Kettle"), KETTLE)
     assert json.loads(FILE.read_text()) == {
         "format": "browser-agent recording",
-        "version": 1,
+        "version": 2,
         "task": "Do it.",
         "start": "/",
         "steps": [
@@ -139,7 +139,7 @@ def test_the_file_is_small_and_holds_nothing_of_this_run(record, new_context):
                     "kind": "click",
                     "at": {"role": "button", "name": "Remove", "within": ["Kettle"], "container": "row"},
                 },
-                "expect": {"appears": ["Removed Kettle as job #"], "calm": True},
+                "expect": {"says": ["Removed Kettle as job <id>"]},
             }
         ],
     }
@@ -159,15 +159,15 @@ def test_a_recording_does_not_depend_on_host_viewport_or_scale(steps, web, new_c
 @pytest.mark.parametrize(
     ("before", "after", "expected"),
     [
-        ("act('Kettle')", "", '"Removed Kettle as job #" to appear; found: nothing happened'),
+        ("act('Kettle')", "", '"Removed Kettle as job <id>" to appear; found: nothing happened'),
         ("act('Kettle')", "note.textContent = 'Payment failed'", '"Payment failed" appeared'),
         ("location = '/orders/123'", "location = '/error'", "to arrive at /orders/<id>"),
         ("location = '/orders/123'", "location = '/orders/failed'", "to arrive at /orders/<id>"),
-        ("fetch('/save')", "fetch('/broken')", "the site answered with an error"),
-        ("act('Kettle')", "act('Kettle'); fetch('/broken')", "no error and no alert"),
-        ("act('Kettle')", "act('Kettle'); this.outerHTML += '<p role=alert>Lost'", "no error and no alert"),
-        ("report(1)", "", "a request to be sent"),
-        ("document.body.className = 'dark'", "", "the page to change"),
+        ("fetch('/save')", "fetch('/broken')", "the site answered GET /broken with 500"),
+        ("act('Kettle')", "act('Kettle'); fetch('/broken')", "GET /broken to be accepted"),
+        ("act('Kettle')", "act('Kettle'); this.outerHTML += '<p role=alert>Lost'", 'no error such as "Lost"'),
+        ("fetch('/save', {method: 'POST'})", "", "POST /save to be sent"),
+        ("document.body.className = 'dark'", "", '"dark" to be added'),
         ("act('Kettle')", "confirm('Pay twice?')", "no dialog"),
     ],
 )
@@ -361,7 +361,7 @@ def test_what_could_not_be_replayed_is_not_saved(record, html, moves, options):
     [
         '{"name": "my settings"}',
         '<<<<<<< HEAD\n{"format": "browser-agent recording"}',
-        '{"format": "browser-agent recording", "version": 2}',
+        '{"format": "browser-agent recording", "version": 3}',
     ],
 )
 def test_a_file_that_cannot_be_replayed_is_not_overwritten(record, text):
@@ -371,14 +371,7 @@ def test_a_file_that_cannot_be_replayed_is_not_overwritten(record, text):
     assert FILE.read_text() == text
 
 
-def test_a_recorded_answer_is_given_only_for_the_same_page(record, replay):
-    record("<p>Total: 29", Finished(answer="29"))
-    assert replay("<div class=new><p>Total: 29</div>").answer == "29"
-    result = replay("<p>Total: 31")
-    assert (result.status, result.answer, "not given" in result.notices[0]) == ("finished", None, True)
-
-
-@pytest.mark.parametrize("change", ["<p>Total: 31", "<p style='color:red'>Total: 29", "<p>Total: 29<input value=x>"])
+@pytest.mark.parametrize("change", ["<p>20 and 11", "<p style='color:red'>20 and 9", "<p>20 and 9<input value=x>"])
 def test_a_recorded_value_or_verdict_is_reused_only_for_the_same_page(show, operator, endpoint, change):
     def ask(agent, **options):
         agent.expect("the total is odd", recording="expect.json", **options)
@@ -388,7 +381,7 @@ def test_a_recorded_value_or_verdict_is_reused_only_for_the_same_page(show, oper
 
     seeing, blind = GUIAgent(operator, endpoint.model()), GUIAgent(operator)
     true = '{"reason": "It is.", "verdict": "true"}'
-    show("<p>Total: 29")
+    show("<p>20 and 9")
     endpoint.replies = [true, '{"value": 29}', FINISHED, '{"value": 29}']
     assert ask(seeing) == ask(blind) == ask(seeing) == (29, 29)
     assert len(endpoint.requests) == 4
@@ -479,4 +472,6 @@ def test_a_lists_data_is_not_part_of_the_effect(record, replay):
 )
 def test_an_answer_is_not_given_for_another_picture(record, replay, html):
     record(html % 90, Finished(answer="90"))
-    assert (replay(html % 90).answer, replay(html % 5).answer) == ("90", None)
+    assert replay(html % 90).answer == "90"
+    with pytest.raises(RunFailed, match="not reused"):
+        replay(html % 5)

@@ -22,6 +22,7 @@ ROOT = Path(__file__).parents[2]
 FIELD, SOURCES = ROOT / ".field", ROOT / "tests/field/applications"
 PYTHON = FIELD / "python/bin/python"
 PASSWORD = "field-pass-1"
+_CLIENT = httpx2.Client(timeout=30)
 PAGE = """<!doctype html><html lang=en><meta charset=utf-8><title>{0}</title>
 <link rel=stylesheet href=/built/{0}.css><body style="font:16px sans-serif;margin:20px"><div id=root></div>
 <script>process = {{env: {{}}}}</script><script src=/built/{0}.js></script>"""
@@ -71,7 +72,7 @@ def _place():
 def _serving(application, command, **how):
     def answers():
         with contextlib.suppress(httpx2.HTTPError):
-            return httpx2.get(application.url)
+            return _CLIENT.get(application.url)
 
     log = application.folder / "log"
     with log.open("w") as output:
@@ -145,6 +146,7 @@ DB_TYPE = sqlite3
 PATH = {folder}/data.sqlite
 [security]
 INSTALL_LOCK = true
+PASSWORD_HASH_ALGO = pbkdf2$1$16
 [cron.update_checker]
 ENABLED = false
 """
@@ -170,5 +172,6 @@ def gitea():
 
 
 def gitea_api(application, method, path, **body):
-    response = httpx2.request(method, f"{application.url}/api/v1{path}", auth=("ada", PASSWORD), json=body or None)
+    response = _CLIENT.request(method, f"{application.url}/api/v1{path}", auth=("ada", PASSWORD), json=body or None)
+    _CLIENT.cookies.clear()
     return response.json() if response.is_success and response.content else None

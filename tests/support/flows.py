@@ -41,6 +41,8 @@ def prepare(name, application, page):
 
 
 def _sign_in(page, url, token_field, **user):
+    if any(cookie["name"] in ("sessionid", "i_like_gitea") for cookie in page.context.cookies(url)):
+        return
     page.request.get(url)
     token = next(cookie["value"] for cookie in page.context.cookies(url) if "csrf" in cookie["name"])
     page.request.post(url, form={token_field: token, "password": PASSWORD, **user}, max_redirects=0)

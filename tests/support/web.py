@@ -51,7 +51,8 @@ class Handler(BaseHTTPRequestHandler):
         status, headers, text = self.server.answer(self)
         data = text.encode() if isinstance(text, str) else text
         self.send_response(status)
-        for name, value in {"Content-Length": len(data), **headers}.items():
+        pairs = {"Content-Length": len(data), **headers}.items() if isinstance(headers, dict) else None
+        for name, value in pairs or [("Content-Length", len(data)), *headers]:
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(data)

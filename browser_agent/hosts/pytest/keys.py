@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 
 FAILED = pytest.StashKey[bool]()
 REDACTORS: pytest.StashKey[list[Redactor]] = pytest.StashKey()
+OUTPUT = pytest.StashKey[Path]()
 REPORT_PROPERTY = "browser-agent report"
 REPLAY_PROPERTY = "browser-agent replay"
 VERDICTS = ("healed", "recorded", "replayed")

@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from .keys import FAILED, REDACTORS, REPLAY_PROPERTY, REPORT_PROPERTY
+from .keys import FAILED, OUTPUT, REDACTORS, REPLAY_PROPERTY, REPORT_PROPERTY
 
 if TYPE_CHECKING:
     from browser_agent.core.protocols import Model
-    from browser_agent.sync_api import GUIAgent
     from fixtures_site import FixtureSite
 
 
@@ -22,6 +21,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         choices=("auto", "strict", "record", "off"),
         help="auto replays, heals and records; strict only replays (the default when CI is set); record starts anew.",
     )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    is_async = any(
+        getattr(plugin, "__name__", "").startswith("pytest_playwright_asyncio")
+        for plugin in config.pluginmanager.get_plugins()
+    )
+    config.pluginmanager.import_plugin(f"{__package__}.{'async_fixture' if is_async else 'fixture'}")
 
 
 @pytest.fixture
@@ -45,17 +52,6 @@ def gui_agent_args() -> dict[str, Any]:
     return {}
 
 
-@pytest.fixture
-def gui_agent(
-    request: pytest.FixtureRequest, page: Any, gui_agent_model: Model | None, gui_agent_args: dict[str, Any]
-) -> Iterator[GUIAgent]:
-    """An agent on pytest-playwright's `page`. A task that does not finish fails the test."""
-    from .agent import agent_for_test
-
-    with agent_for_test(request, page, gui_agent_model, gui_agent_args) as agent:
-        yield agent
-
-
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item: pytest.Item) -> None:
     names = getattr(item, "fixturenames", ())
@@ -75,9 +71,14 @@ def pytest_fixture_setup(
     return (yield)
 
 
-@pytest.hookimpl(wrapper=True)
+@pytest.hookimpl(wrapper=True, tryfirst=True)  # outside pytest-playwright's, which puts the traces in place
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
+    if report.when == "teardown" and OUTPUT in item.stash:
+        from .traces import scrub
+
+        for trace in item.stash[OUTPUT].glob("trace*.zip"):
+            scrub(trace, item.stash[REDACTORS][-1])
     if report.failed:
         item.stash[FAILED] = True
         # pytest prints each frame's arguments, and a page's address or a call's options may hold a secret.

@@ -14,10 +14,10 @@ from browser_agent.core.placeholders import fill
 from browser_agent.core.protocols import Brief
 from browser_agent.core.targets import Element
 
-from .grammar import Words
 from .matching import Need, do_the_same, fitting
 from .phrases import Reading, readings
 from .suggestions import listing, nearest
+from .words import Words
 
 PATIENCE_SECONDS = 3.0
 """For a page on which nothing happens. One that keeps changing, as while it loads, gets five times as long."""
@@ -65,7 +65,7 @@ class Finder:
                 if match:
                     return match.wanted, await self._usable(await self._one_of(match), match.wanted[1])
                 if out_of_time:
-                    raise TargetError(await self._absence(*choices[0]))
+                    raise TargetError(await self.absence(*choices[0]))
             except TargetError as error:
                 if out_of_time or isinstance(error, Ambiguous):
                     raise
@@ -76,6 +76,11 @@ class Finder:
         """The references of all that could be meant right now."""
         names = {undecorated(self._filled(reading).name) for reading in readings(phrase)}
         return {element.ref for name in names for element in await self._reader.find(name)}
+
+    async def all_now(self, phrase: Words, need: Need, *, behind_modal: bool = False) -> list[Element]:
+        """All that fit, with no waiting. An ordinal is applied."""
+        match = await self._match([(phrase, need)], behind_modal=behind_modal)
+        return (await self._counted(match) if match.number else match.elements) if match else []
 
     async def _steady_match(self, choices: Sequence[Wanted]) -> Match | None:
         """A name is the same on a page in motion. A count or a pair of twins may not be."""
@@ -152,7 +157,7 @@ class Finder:
             raise TargetError(f"{element.target} is disabled")
         return reached
 
-    async def _absence(self, phrase: Words, need: Need) -> str:
+    async def absence(self, phrase: Words, need: Need) -> str:
         if await self._match([(phrase, need)], behind_modal=True):
             return f"{self._shown(phrase)} is behind a dialog or an open menu"
         wanted = list(map(self._filled, readings(phrase)))

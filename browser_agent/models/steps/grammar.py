@@ -3,24 +3,17 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from browser_agent.core.errors import ActionFailed
 from browser_agent.core.keys import MODIFIERS, key_names, split_keys
 
-# Quoted text is lifted out before anything is matched, so that it is never read as grammar.
-OPEN, CLOSE = "\ue000", "\ue001"
-QUOTED = f"{OPEN}\\d+{CLOSE}"
-_QUOTES = re.compile(
-    r'(?<![\w"])"((?:[^"\\]|\\.)*)"(?!\w)'
-    r'|(?<![\w"])"([^"]*\\)"(?!\w)'  # ends in a backslash, as a folder does
-    r"|“([^”]*)”|「([^」]*)」|`([^`]+)`"
-    r"|(?<!\w)['‘]((?:[^'’\n]|(?<=\w)['’](?=\w))*)['’](?!\w)",
-    re.DOTALL,
-)
+from .statements import Check, parse_check
+from .words import OPEN, QUOTED, Words, lift_quotes
+
 _CLEAR_VERBS = (
     "click|double[- ]click|right[- ]click|tap|press|hit|type|enter|fill|choose|select|tick|untick|uncheck|hover|scroll|drag"
-    "|wait|go to|go back|upload|accept the|dismiss the|expect"
+    "|wait|go to|go back|upload|accept the|dismiss the|expect|check that|verify"
 )
 _SEPARATOR = re.compile(
     rf"[\n;；]|,?\s+(?:and\s+)?then\b,?|(?:(?<!\b\w)(?<!^\d\d)\.|,|,?\s+and)\s+(?=(?:{_CLEAR_VERBS})\s)|\.\s+(?=then\b)",
@@ -85,37 +78,15 @@ _SHORTHANDS = {
     r"(?:select|tick|check) (the (?:\w+ )?row\b.*)": (r"tick the checkbox in \1",),
     r"(?:deselect|unselect|untick|uncheck) (the (?:\w+ )?row\b.*)": (r"untick the checkbox in \1",),
 }
+_CHECK = re.compile(
+    r"(?:(?:check|verify|assert|ensure|make sure|expect)(?: that)?|confirm that|wait (?:until|till)) (.+)", re.I
+)
 _DESCRIPTION = re.compile(r"(the|an?|my|your|its|their|this|that|some|any|all|what|whatever) ", re.IGNORECASE)
 MOST_STEPS = 1000
 
 
 class NotSteps(ValueError):
     """The message is the part that is not a step."""
-
-
-@dataclass(frozen=True)
-class Words:
-    """Part of a task, with its quotations lifted out."""
-
-    shape: str
-    quotations: tuple[str, ...]
-
-    def part(self, shape: str) -> Words:
-        return Words(shape.strip(), self.quotations)
-
-    @property
-    def is_quoted(self) -> bool:
-        return re.fullmatch(QUOTED, self.shape) is not None
-
-    @property
-    def text(self) -> str:
-        return self._restore("" if self.is_quoted else '"')
-
-    def __str__(self) -> str:
-        return self._restore('"')
-
-    def _restore(self, mark: str) -> str:
-        return re.sub(QUOTED, lambda found: mark + self.quotations[int(found[0][1:-1])] + mark, self.shape)
 
 
 @dataclass(frozen=True)
@@ -126,21 +97,11 @@ class Instruction:
     words: Words | None = None
     times: int = 1
     side: str = ""
+    check: Check | None = None
 
     @property
     def text(self) -> str:
         return self.words.text if self.words else ""
-
-
-def lift_quotes(text: str) -> Words:
-    quotations: list[str] = []
-
-    def lift(found: re.Match[str]) -> str:
-        quotations.append(found[found.lastindex or 0].replace('\\"', '"'))
-        return f"{OPEN}{len(quotations) - 1}{CLOSE}"
-
-    shape = _QUOTES.sub(lift, text.replace(OPEN, "").replace(CLOSE, ""))
-    return Words(shape, tuple(quotations))
 
 
 def parse(task: str) -> list[Instruction]:
@@ -161,6 +122,10 @@ def _spelled_out(clause: str) -> list[str]:
 
 
 def _step(clause: Words) -> Instruction:
+    ticks = re.fullmatch(f"(?i)check {QUOTED}(?: in .+)?", clause.shape)
+    if not ticks and (found := _CHECK.fullmatch(clause.shape)) and (check := parse_check(clause.part(found[1]))):
+        is_plain = check.about == "text" and not (check.subject or check.negated)
+        return Instruction("wait" if is_plain else "check", clause, words=check.words, check=check)
     for verb, pattern in _PATTERNS if len(clause.shape) < 2000 else ():
         if found := re.fullmatch(pattern, clause.shape, re.IGNORECASE):
             groups = found.groupdict()
@@ -170,6 +135,8 @@ def _step(clause: Words) -> Instruction:
             )
             if verb in ("type", "set") and words and not words.is_quoted and _DESCRIPTION.match(words.shape):
                 break  # "type the total" says what to work out, not what to type
+            if verb in ("wait", "wait_gone"):
+                return replace(step, check=Check("text", words=words, negated=verb == "wait_gone"))
             if verb != "press" or _are_keys(step):
                 return step
     raise NotSteps(str(clause))

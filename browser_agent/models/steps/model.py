@@ -17,14 +17,16 @@ from browser_agent.core.keys import split_keys
 from browser_agent.core.placeholders import fill
 from browser_agent.core.protocols import Brief
 from browser_agent.core.results import Decision, Dialog
+from browser_agent.core.seeing import shows
 from browser_agent.core.targets import Element
-from browser_agent.core.text import fold, mentions, quote
+from browser_agent.core.text import fold, quote
 from browser_agent.models.scripted import Program
 
+from .checks import Checker, Finding
 from .finder import Finder
-from .grammar import Instruction, NotSteps, Words, lift_quotes, parse
+from .grammar import Instruction, NotSteps, parse
 from .matching import ANYTHING, CLICKABLE, TICKABLE, TYPEABLE, Need
-from .waiting import await_text
+from .words import Words, lift_quotes
 
 WAIT_SECONDS = 10.0
 HOW_TO_SET_A_MODEL = (
@@ -120,7 +122,7 @@ class Following(Program):
             if answer := self._answer(step, dialog):
                 yield answer
                 return
-            if step.verb == "wait" and mentions(dialog.message, self._filled(step)):
+            if step.verb == "wait" and shows(dialog.message, self._filled(step)):
                 return
             if dialog.kind != "alert":
                 raise TargetError(_unanswered(dialog))
@@ -134,9 +136,12 @@ class Following(Program):
         if step.verb in special:
             async for action in special[step.verb](step):
                 yield action
-        elif step.verb in ("wait", "wait_gone"):
-            await self._await_text(self._filled(step), present=step.verb == "wait")
-            yield actions.Wait(seconds=0, until=step.text if step.verb == "wait" else None)
+        elif step.check:
+            finding = await judge(step, self._brief, self._flashes)
+            if not finding.holds:
+                raise TargetError(finding.found)
+            until = step.text if step.verb == "wait" else None
+            yield actions.Wait(seconds=0, until=until, check=str(step.source), subject=finding.subject)
         elif step.verb == "pause":
             await asyncio.sleep(float(step.text))
         else:
@@ -294,12 +299,6 @@ class Following(Program):
         for _ in range(step.times):
             yield actions.Hotkey(keys=split_keys(step.text))
 
-    async def _await_text(self, text: str, *, present: bool) -> None:
-        if present and any(mentions(flash, text) for flash in self._flashes):
-            return
-        if not await await_text(self._reader, text, present=present, seconds=WAIT_SECONDS):
-            raise TargetError(f"{quote(text)} did not {'appear' if present else 'go'} in {WAIT_SECONDS:g} s")
-
     def _answer(self, step: Instruction, dialog: Dialog) -> Action | None:
         button = re.sub(r'^the |"| button$', "", fold(str(step.target))) if step.verb == "click" else ""
         if step.verb == "accept" or button in ("ok", "leave"):
@@ -330,6 +329,19 @@ class Following(Program):
     async def _find(self, phrase: Words | None, need: Need, patience: float | None = None) -> Element:
         assert phrase
         return await self._finder.find(phrase, need, patience)
+
+
+async def judge(step: Instruction, brief: Brief, flashes: Sequence[str]) -> Finding:
+    """Of a step that waits or checks. `flashes` are the messages of the last action, which may have gone again."""
+    assert step.check
+    text = fill(step.text, brief.variables)
+    if step.verb == "wait" and any(shows(flash, text) for flash in flashes):
+        return Finding(True, f"the page showed {quote(text)}")
+    finding = await Checker(brief, step.check).wait(None if step.verb == "check" else WAIT_SECONDS)
+    if finding.holds or step.verb == "check":
+        return replace(finding, found=f"found: {finding.found}")
+    late = f"{quote(text)} did not {'appear' if step.verb == 'wait' else 'go'} in {WAIT_SECONDS:g} s"
+    return replace(finding, found=late + "".join(finding.found.partition("; the nearest")[1:]))
 
 
 def _placed(entry: Words, holder: Words) -> Words:

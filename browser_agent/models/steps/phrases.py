@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from browser_agent.core.targets import Element
 from browser_agent.core.text import mentions
 
-from .grammar import OPEN, QUOTED, Words
+from .words import OPEN, QUOTED, Words
 
 Test = Callable[[Element], bool]
 
@@ -67,7 +67,7 @@ _KIND_TESTS: dict[str, Test] = {
 }  # fmt: skip
 _KINDS = "|".join(_KIND_TESTS)
 ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
-_ORDINAL = rf"{'|'.join(ORDINALS)}|last|[1-9]\d*(?:st|nd|rd|th)"
+ORDINAL = rf"{'|'.join(ORDINALS)}|last|[1-9]\d*(?:st|nd|rd|th)"
 _BOXES = "row|line|card|tag|chip|item|entry|section|form|panel|group|fieldset|dialog|modal|pop-?up|frame|iframe|list|table|area|box|column|filter|menu|drop-?down"
 _LANDMARKS = {
     "dialog": "dialog|modal|pop-?up", "navigation": "nav|navigation|nav ?bar|navigation bar", "header": "header|top bar",
@@ -121,8 +121,8 @@ def readings(phrase: Words) -> list[Reading]:
 def _things(phrase: Words) -> Iterator[Reading]:
     shapes = [phrase.shape, re.sub("(?i)^(?:the|an?) ", "", phrase.shape)]
     counted: list[tuple[str, int | None]] = [(shape, None) for shape in dict.fromkeys(shapes)]
-    if found := re.fullmatch(f"(?i)({_ORDINAL}) (.+)", shapes[1]):
-        counted.append((found[2], _number(found[1])))
+    if found := re.fullmatch(f"(?i)({ORDINAL}) (.+)", shapes[1]):
+        counted.append((found[2], ordinal_number(found[1])))
     for shape, ordinal in counted:
         if _is_name(shape):
             yield Reading(phrase.part(shape).text, None, ordinal)
@@ -156,8 +156,8 @@ def _kind(word: str) -> Test:
 
 def _wheres(phrase: Words) -> Iterator[Where]:
     shape = re.sub("(?i)^the ", "", phrase.shape)
-    if found := re.fullmatch(rf"(?i)({_ORDINAL}) row|row (\d+)", shape):
-        yield Where(landmark="row", row_number=_number(found[1] or found[2]))
+    if found := re.fullmatch(rf"(?i)({ORDINAL}) row|row (\d+)", shape):
+        yield Where(landmark="row", row_number=ordinal_number(found[1] or found[2]))
     for landmark, words in _LANDMARKS.items():
         if re.fullmatch(words, shape, re.IGNORECASE):
             yield Where(landmark=landmark)
@@ -176,6 +176,6 @@ def _is_name(shape: str) -> bool:
     return OPEN not in shape or re.fullmatch(QUOTED, shape) is not None
 
 
-def _number(word: str) -> int:
+def ordinal_number(word: str) -> int:
     word = word.lower()
     return -1 if word == "last" else ORDINALS.index(word) + 1 if word in ORDINALS else int(word.rstrip("stndrh"))

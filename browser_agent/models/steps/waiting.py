@@ -3,7 +3,7 @@
 import time
 
 from browser_agent.core.capabilities import PageReader
-from browser_agent.core.text import mentions
+from browser_agent.core.seeing import shows
 
 SECONDS = 5.0
 
@@ -14,7 +14,7 @@ async def await_text(reader: PageReader, text: str, *, present: bool, seconds: f
     Text inside fields is ignored, since the agent may have typed it.
     """
     deadline = time.monotonic() + (SECONDS if seconds is None else seconds)
-    while mentions(await reader.text(entries=False), text) != present:
+    while shows(await reader.text(entries=False), text) != present:
         if time.monotonic() >= deadline:
             return False
         await reader.wait_for_change(0.25)

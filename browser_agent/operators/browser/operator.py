@@ -15,8 +15,9 @@ from playwright.async_api import Browser, Locator, Page, Playwright
 
 from browser_agent.core.actions import OPERATIONS, Hover, Operation, Type
 from browser_agent.core.addresses import origin_of
-from browser_agent.core.capabilities import Aim, Scope, Screen
+from browser_agent.core.capabilities import Aim, Attention, Scope, Screen
 from browser_agent.core.errors import ActionFailed, BrowserError, ScreenshotError, SettingsError, TargetError
+from browser_agent.core.evidence import FieldValue, Passage, Region
 from browser_agent.core.hosts import HostPatterns
 from browser_agent.core.results import Download, Effect, Observation, Outcome, Screenshot, View
 from browser_agent.core.targets import Element, Point, Target
@@ -32,7 +33,7 @@ from .launch import attaching, signing_in, starting
 from .launch.connection import Connection, borrow
 from .launch.opening import Opening
 from .options import AttachOptions, ContextOptions, LaunchOptions, PageOptions, checked_options, part_of
-from .page import lasting_targets, observation, virtual_panes, whole_page
+from .page import evidence, lasting_targets, observation, virtual_panes, whole_page
 from .page.elements import Elements
 from .page.locators import locator_of
 from .page.markdown import PAGE_CHARACTERS, Readable
@@ -65,6 +66,7 @@ class BrowserOperator:
         if (allow := options.get("allow")) is not None:
             covers_all = options.get("allow_covers_all", False)
             self._state.allow_list = AllowList(HostPatterns(allow), tabs, covers_all=covers_all)
+        self._frames = elements.frames
         self._recovery = Recovery(tabs)
         self._baseline: Baseline | None = None
         self._hovering = False
@@ -72,6 +74,8 @@ class BrowserOperator:
         self.closed = False
         self.base_url: str | None = None
         """What an address such as /shop is relative to while no page is open."""
+        self.trace_is_scrubbed = False
+        """Set by a host that takes secrets out of Playwright's trace afterwards."""
 
     @classmethod
     def launch(
@@ -194,18 +198,21 @@ class BrowserOperator:
     async def begin(self, scope: Scope) -> str:
         await self.start()
         state = self._state
-        if scope.types_secrets and self._connection.is_traced:
+        state.keyboard.is_traced = self._connection.is_traced
+        if scope.types_secrets and self._connection.is_traced and not self.trace_is_scrubbed:
             raise SettingsError(
                 "Playwright's traces keep all typed text, so a secret cannot be used while tracing is on.\n"
-                "Turn tracing off (--tracing off); the run record masks secrets."
+                "Turn tracing off, or use the gui_agent fixture with --tracing, which takes secrets out of the trace."
             )
         if self._connection.kind == "borrowed" and not self._connection.page.is_closed():
             state.tabs.current.settled = False
         state.scope, state.look, self._baseline = scope, None, None
+        state.attention = None if scope.recorded_task is None else "recording"
         state.downloads.folder = Path(self._options.get("downloads") or scope.downloads or "downloads")
         state.downloads.redact = scope.redactor.for_output
         await self._take_over()
-        return (await state.tabs.ready()).page.url
+        start = (await state.tabs.ready()).page.url
+        return start if origin_of(start) else self.base_url or start
 
     async def end(self, *, patient: bool = True) -> list[Download]:
         state = self._state
@@ -282,7 +289,9 @@ class BrowserOperator:
         return await self._read(lambda tab: lasting_targets.resolve(self._state, tab, target))
 
     async def text(self, *, entries: bool = True) -> str:
-        lines = await self._read(lambda tab: self._state.elements.lines(tab, fields=True, entries=entries))
+        if not entries:
+            return await self._read(lambda tab: evidence.shown_text(self._frames, tab))
+        lines = await self._read(lambda tab: self._state.elements.lines(tab, fields=True))
         return "\n".join(text for text, _ in lines)
 
     async def wait_for_change(self, seconds: float) -> bool:
@@ -306,6 +315,27 @@ class BrowserOperator:
 
     async def effect(self) -> Effect:
         return await self._baseline.effect(self._state) if self._baseline else Effect()
+
+    def attend(self, attention: Attention) -> None:
+        self._state.attention = attention
+
+    async def fields(self, element: Element | None = None) -> list[FieldValue]:
+        return await self._read(lambda tab: evidence.fields(self._frames, tab, element, everywhere=False))
+
+    async def all_fields(self) -> list[FieldValue]:
+        return await self._read(lambda tab: evidence.fields(self._frames, tab, None, everywhere=True))
+
+    async def passages(self, *, verbatim: bool = False) -> list[Passage]:
+        return (await self._read(lambda tab: evidence.Wording.read(self._frames, tab, verbatim=verbatim))).passages()
+
+    async def location(self) -> tuple[str, str]:
+        return self.address, await self._read(lambda tab: tab.call(tab.page.title()))
+
+    async def regions(self, kind: str, near: str = "") -> list[Region]:
+        return await self._read(lambda tab: evidence.regions(self._frames, tab, kind, near))
+
+    async def are_shown(self, elements: Sequence[Element]) -> list[bool]:
+        return await self._read(lambda _: evidence.are_shown(self._frames, elements))
 
     async def appearance(self) -> str:
         return await self._read(lambda tab: whole_page.appearance(self._state, tab, keep_pointer=self._hovering))

@@ -6,7 +6,7 @@ import time
 from collections import deque
 from dataclasses import dataclass, field
 
-from browser_agent.core.capabilities import Scope
+from browser_agent.core.capabilities import Attention, Scope
 from browser_agent.core.results import Dialog
 from browser_agent.core.targets import Place, Target
 
@@ -34,6 +34,7 @@ class BrowserState:
     keyboard: Keyboard
     allow_list: AllowList | None = None
     scope: Scope = field(default_factory=Scope)
+    attention: Attention | None = None
     look: Look | None = None
     """The last screenshot, before anything was drawn on it."""
     pictured: Look | None = None

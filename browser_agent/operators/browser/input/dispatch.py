@@ -102,6 +102,8 @@ class Dispatch:
                 await self._answer(action)
             case actions.Wait():
                 self.did = f"Saw {quote(action.until)}" if action.until else "Waited"
+                if action.check and not action.until:
+                    self.did = f"Passed {quote(action.check, 200)}"
                 await wait_for_change(self.state, self.tab, action.seconds)
             case _ if isinstance(action, actions.Browsing):
                 self.did = str(action).capitalize()

@@ -12,6 +12,7 @@ from browser_agent.operators.browser.calls import Interrupted
 from browser_agent.operators.browser.page.elements import Spot
 from browser_agent.operators.browser.page.lasting_targets import lasting_target
 from browser_agent.operators.browser.state import BrowserState
+from browser_agent.operators.browser.tabs.changes import wait_for_change
 from browser_agent.operators.browser.tabs.navigation import leave_forbidden_page
 from browser_agent.operators.browser.tabs.settling import Activity, arm, settle
 from browser_agent.operators.browser.tabs.tab import Tab
@@ -25,6 +26,8 @@ from .feedback import consequences, feedback, value_note
 from .mouse import MOVED
 from .pop_ups import replace_pop_ups
 
+_QUIET_SECONDS = 0.5
+_LATE_SECONDS = 3.0
 _WHEEL_FRAMES = 6  # a wheel event returns before the page has begun to scroll
 
 
@@ -86,16 +89,24 @@ async def _settle(dispatch: Dispatch, action: actions.Operation, *, since: float
     )
     if activity.missed:
         raise TargetError(MOVED)
+    if dispatch.state.attention == "recording" and activity.requested and not dispatch.typed_into:
+        await _await_late_answers(dispatch)
     if activity.opens_chooser and not isinstance(action, actions.Upload):
         await tabs.until(lambda: dispatch.tab.chooser, 1)
     return activity
 
 
+async def _await_late_answers(dispatch: Dispatch) -> None:
+    """Nothing says when a socket's answer is complete, and a recording must not miss its message."""
+    state, tab, deadline = dispatch.state, dispatch.tab, time.monotonic() + _LATE_SECONDS
+    if tab is state.tabs.current and not (tab.ledger.requests() or tab.dialog):
+        while time.monotonic() < deadline and await wait_for_change(state, tab, _QUIET_SECONDS):
+            pass
+
+
 def _needs_a_still_page(dispatch: Dispatch, action: actions.Operation) -> bool:
     """A screenshot does, and so does a recording that is being made. A step that names its target does not."""
-    place = actions.place_of(action)
-    replayed = isinstance(place, Target) and place.lasting
-    recording = dispatch.state.scope.recorded_task is not None and not replayed
+    recording = dispatch.state.attention == "recording"
     return dispatch.state.look is not None or recording or isinstance(action, actions.Drag | actions.Scroll)
 
 

@@ -16,6 +16,7 @@ KEY_BY_KEY_UP_TO = 100
 class Keyboard:
     def __init__(self, elements: Elements) -> None:
         self.is_mac = False
+        self.is_traced = False
         self._elements = elements
         self._held: list[tuple[Tab, str]] = []
 
@@ -48,6 +49,10 @@ class Keyboard:
     async def type(self, tab: Tab, text: str, focus: Focus, *, at_once: bool, origins: Sequence[str] | None) -> None:
         """With `origins`, the focus is checked before each key."""
         editable = bool(focus.element and focus.element.editable)
+        if self.is_traced and editable and (origins is not None or focus.password) and text and not focus.one_character:
+            await self.check_origin(tab, origins)
+            await self.insert(tab, text)  # a trace would keep the page as it was after each key
+            return
         if editable and (at_once or len(text) > KEY_BY_KEY_UP_TO) and len(text) > 1 and not focus.one_character:
             await self.check_origin(tab, origins)
             await self.insert(tab, text[:-1])

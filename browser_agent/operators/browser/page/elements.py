@@ -113,8 +113,8 @@ class Elements:
         answers = await self.frames.ask_all(Surface.of(tab), "find", text, role, near)
         return [element for surface, answer in answers for element in self.adopt_all(surface, answer["elements"])]
 
-    async def lines(self, tab: Tab, *, fields: bool, entries: bool = True) -> list[tuple[str, int]]:
-        answers = await self.frames.ask_all(Surface.of(tab), "lines", fields, not entries)
+    async def lines(self, tab: Tab, *, fields: bool) -> list[tuple[str, int]]:
+        answers = await self.frames.ask_all(Surface.of(tab), "lines", fields)
         return [(text, rank) for _, answer in answers for text, rank in answer["lines"]]
 
     async def state(self, element: Element, *, thorough: bool) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import asyncio
 import json
 import time
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -127,6 +127,12 @@ class Frames:
 
     def surface_of(self, ref: str) -> Surface | None:
         return self._surfaces.get(ref.partition(".")[0])
+
+    def by_surface(self, refs: Iterable[str]) -> list[tuple[Surface, list[str]]]:
+        documents: dict[str, list[str]] = {}
+        for ref in refs:
+            documents.setdefault(ref.partition(".")[0], []).append(ref)
+        return [(self._surfaces[name], own) for name, own in documents.items() if name in self._surfaces]
 
     async def placed_now(self, surface: Surface) -> Surface:
         """The same frame, measured again."""

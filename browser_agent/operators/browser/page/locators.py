@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+
 from playwright.async_api import Locator
 
 import highlight_js
@@ -22,9 +24,20 @@ async def locatable(state: BrowserState, target: Target, element: Element) -> Ta
     tab = state.tabs.current
     surface = state.elements.frames.surface_of(element.ref)
     assert surface
-    keyed = [f"css={element.key}"] if element.key.startswith("[") and not target.within else []
-    for found_by in dict.fromkeys([target.found_by.replace("beside", ""), "", *FOUND_BY, "first", *keyed]):
-        candidate = target.model_copy(update={"found_by": found_by})
+
+    async def boxes(text: str) -> list[str]:
+        return [f"css={each}" for each in await surface.ask("boxSelectors", element.ref, text)]
+
+    containers = [*(await boxes(target.within[0]) if target.within and not target.container else ()), target.container]
+    ways = list(
+        itertools.product(dict.fromkeys([target.found_by.replace("beside", ""), "", *FOUND_BY, "first"]), containers)
+    )
+    if element.holds and target.name and not target.within:
+        ways += [("box", box) for box in await boxes(target.name)]
+    if element.key.startswith("[") and not element.row_role:
+        ways.append((f"css={element.key}", target.container))
+    for found_by, container in ways:
+        candidate = target.model_copy(update={"found_by": found_by, "container": container})
         locator: Locator = recipe(candidate).on(tab.page)
         # A styled checkbox is a hidden input, which Playwright works through its label.
         if (

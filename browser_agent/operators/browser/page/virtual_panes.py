@@ -42,11 +42,7 @@ async def scroll_through(
 
 
 async def places(state: BrowserState, elements: Sequence[Element]) -> list[tuple[str, float] | None]:
-    documents: dict[str, list[str]] = {}
-    for element in elements:
-        documents.setdefault(element.ref.partition(".")[0], []).append(element.ref)
     found: dict[str, tuple[str, float] | None] = {}
-    for refs in documents.values():
-        if surface := state.elements.frames.surface_of(refs[0]):
-            found.update(zip(refs, await surface.ask("places", refs), strict=True))
+    for surface, refs in state.elements.frames.by_surface(element.ref for element in elements):
+        found.update(zip(refs, await surface.ask("places", refs), strict=True))
     return [(place[0], place[1]) if (place := found.get(element.ref)) else None for element in elements]

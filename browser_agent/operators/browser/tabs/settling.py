@@ -40,6 +40,7 @@ class Activity:
 async def arm(tab: Tab, frames: Sequence[Surface], *, typing: bool = False) -> None:
     """From now on, what starts in the page counts as the action's doing."""
     tab.traffic.begin_action()
+    tab.ledger.begin_action()
     if not (tab.dialog or tab.traffic.loading):
         await asyncio.gather(
             Surface.of(tab).ask("arm", typing), *(_quietly(child, "arm", typing) for child in _children(tab, frames))

@@ -15,6 +15,7 @@ from browser_agent.operators.browser import calls
 from browser_agent.operators.browser.calls import CALL_SECONDS, Interrupted, Unresponsive
 from browser_agent.operators.browser.engines.interface import Engine, TabEngine
 
+from .ledger import Ledger
 from .traffic import Traffic
 
 T = TypeVar("T")
@@ -57,6 +58,7 @@ class Tab:
         self.silent_since: float | None = None
         self.listeners = Listeners()
         self.traffic = Traffic(page, notify)
+        self.ledger = Ledger(page)
         self.on_download: Callable[[str], None] | None = None
         self._engine: TabEngine | None = None
         self._notify = notify
@@ -68,6 +70,9 @@ class Tab:
         self.listeners.add(page, "response", self.traffic.answered)
         self.listeners.add(page, "requestfinished", self.traffic.finished)
         self.listeners.add(page, "requestfailed", self.traffic.failed)
+        self.listeners.add(page, "request", self.ledger.started)
+        self.listeners.add(page, "response", self.ledger.answered)
+        self.listeners.add(page, "requestfailed", self.ledger.failed)
 
     async def connect(self, engine: Engine) -> None:
         """Done early, since connecting to a hung page hangs too."""
@@ -115,6 +120,7 @@ class Tab:
         self.settled = False
         self.chooser = None
         self.traffic.committed()
+        self.ledger.document_loaded()
         self._interrupt(only_in_document=True)
 
     def navigation_requested(self) -> None:
