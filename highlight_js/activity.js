@@ -125,11 +125,13 @@ wrap(Navigator.prototype, 'sendBeacon', (original, self, parameters) => {
   return original.apply(self, parameters);
 });
 
-function requestCause(url) {
+function requestCause(url, method) {
   const label = String(url).split(/[?#]/)[0];
   noteRequest();
   const address = URL.parse(label, document.baseURI)?.href;
-  if (lastAction?.unprompted.size < 100) (inBackground() ? lastAction.unprompted : lastAction.prompted).add(address);
+  // A PUT that was put off saves the state of the application, whenever that comes to rest.
+  const isPutOff = /put/i.test(method) && !action?.typing && !!cause?.chain?.some(step => parseInt(step) >= 500);
+  if (lastAction?.unprompted.size < 100) (inBackground() || isPutOff ? lastAction.unprompted : lastAction.prompted).add(address);
   return [neverAnswered.has(label) ? background() : descend(label, 2), label];
 }
 
@@ -147,7 +149,7 @@ function noteStatus(origin, status, url) {
 
 const responseCauses = new WeakMap();
 wrap(window, 'fetch', (original, self, parameters) => {
-  const [origin, label] = requestCause(parameters[0]?.url ?? parameters[0]);
+  const [origin, label] = requestCause(parameters[0]?.url ?? parameters[0], parameters[1]?.method ?? parameters[0]?.method);
   return follow(original.apply(self, parameters), origin, label).then(response => {
     responseCauses.set(response, [origin, label]);
     noteStatus(origin, response.status, response.url);
@@ -162,11 +164,11 @@ for (const name of ['json', 'text', 'blob', 'arrayBuffer', 'formData']) {
 
 const requestUrls = new WeakMap();
 wrap(XMLHttpRequest.prototype, 'open', (original, self, parameters) => {
-  requestUrls.set(self, parameters[1]);
+  requestUrls.set(self, [parameters[1], parameters[0]]);
   return original.apply(self, parameters);
 });
 wrap(XMLHttpRequest.prototype, 'send', (original, self, parameters) => {
-  const [origin, label] = requestCause(requestUrls.get(self));
+  const [origin, label] = requestCause(...requestUrls.get(self) ?? []);
   const done = track(origin, label, { cosmetic: false });
   self.addEventListener('readystatechange', () => enter(origin), true);
   self.addEventListener('loadend', () => {

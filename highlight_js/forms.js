@@ -22,7 +22,7 @@ api.fields = (ref, all) => {
     fields: fields.map(core => ({
       ref: refOf(core),
       name: shortNameOf(core) || core.getAttribute('name') || roleOf(core),
-      row: rowAround(core) ? cellsOf(rowAround(core)).find(text => /\p{L}/u.test(text) && text !== nameOf(core) && text !== valueOf(core)) ?? '' : '',
+      row: rowAround(core) ? cellsOf(rowAround(core)).find(text => /\p{L}/u.test(text) && !/\b(now|ago)\b/.test(text) && text !== valueOf(core)) ?? '' : '',
       role: roleOf(core),
       holds: kindOf(core),
       value: kindOf(core) === 'tick' ? checkedOf(core) : valueOf(core),

@@ -14,7 +14,7 @@ from browser_agent.core.targets import Target
 from browser_agent.core.text import fold
 
 from . import forms
-from .messages import news_of, pattern_for, telling
+from .messages import news_of, passages_of, pattern_for, telling
 from .patterns import pattern_of
 from .recording import Expectation, RecordedStep
 from .story import Story, is_the_value
@@ -23,7 +23,7 @@ from .templates import path_of
 _SPECIAL_FIELDS = {"password", "date", "time", "datetime-local", "month", "week", "color"}
 _FIELDS = ("textbox", "searchbox", "combobox", "spinbutton", "listbox")
 _PASSING_CLASS = re.compile(r"\d|focus|hover|ripple|press|wave|touch|enter|leav|anim|transition|loading|busy", re.I)
-_MOST_ECHOES = 4
+_MOST_ECHOES = 8
 
 
 def with_outcome(step: RecordedStep, effect: Effect, story: Story, url: str) -> RecordedStep:
@@ -179,13 +179,18 @@ class _Outcome:
 
     def _echoes(self) -> list[Passage]:
         """Where the page repeats a value that was entered. A short one is there by chance, except in its own row."""
-        found = []
-        for each in news_of(self.effect, self.story):
-            entered = self.story.entry_for(each.text)
-            is_own_row = each.row and (self.story.entry_for(each.row) or self.values.task_says(each.row))
-            if entered and (is_own_row or (not each.row and len(each.text) > 2 and each.kind != "control")):
+        story = self.story
+        found = [
+            each
+            for each in news_of(self.effect, story)
+            if not each.row and len(each.text) > 2 and each.kind != "control" and story.entry_for(each.text)
+        ]
+        for each in passages_of(self.effect):
+            names_a_new_row = (each.is_new or each.rewritten) and each.text == each.row and story.echoes(each.row)
+            is_own_row = each.row and (story.entry_for(each.row) or self.values.task_says(each.row))
+            if (names_a_new_row and self.writes) or (is_own_row and story.entry_for(each.text)):
                 found.append(each)
-        return found[: 3 * _MOST_ECHOES]
+        return found[:_MOST_ECHOES]
 
     def _rows(self, echoes: Sequence[Passage]) -> dict[str, tuple[str, ...]]:
         rows: dict[str, tuple[str, ...]] = {}
@@ -193,7 +198,7 @@ class _Outcome:
             if each.row and (name := pattern_of(each.row, self.values)):
                 entered = () if each.text == each.row else (self.story.entry_for(each.text) or "",)
                 rows[name] = tuple(dict.fromkeys((*rows.get(name, ()), *entered)))
-        return rows
+        return rows if len(rows) <= 2 else {}  # a value that many rows hold is their data
 
     def _small_news(self) -> list[Passage]:
         """A changed label, or an entry that has moved to another list."""

@@ -19,6 +19,7 @@ _ERROR = re.compile(
     r"(?<!no )(?<!\b0 )\b(errors?|failed|failure|could ?n[o']t|can ?n[o']t|unable|denied|forbidden|invalid"
     r"|declined|rejected|refused|went wrong|not found|not (been )?saved|unavailable|fehler|erreur|échec)\b|错误|失败"
 )
+_LIST_COUNT = re.compile(r"^\d+ [^\W\d]+$|\(\d+\)$")
 _PASSING = re.compile(r"(?i)(\.\.\.|…)$|^(loading|saving|please wait|working|processing|connecting|running)\b")
 
 
@@ -64,6 +65,7 @@ def telling(effect: Effect, story: Story, *, wrote: bool, by_button: bool, same_
     if not messages and flashes and (wrote or effect.requested):
         messages = [Passage(text=flashes[-1], kind="toast")]
     titles = of("heading")[:1] or (of("subheading") if len(of("subheading")) == 1 else [])
+    titles = [each for each in titles if not _LIST_COUNT.search(each.text) or not (messages or moved)]
     plain = of("plain")
     if messages:
         return [*messages, *titles]

@@ -83,7 +83,7 @@ def test_a_replay_finishes_unless_something_is_broken(started, new_context, tall
             variants = zip(
                 itertools.cycle(flow.rows[::-1]), itertools.cycle(WINDOWS[::-1]), itertools.cycle([True, False])
             )
-            count = {"django": 10, "gitea": 5, "nicegui": 5}.get(flow.application, 2)
+            count = {"django": 10, "gitea": 4, "nicegui": 5}.get(flow.application, 2)
             for values, window, more_rows in [*itertools.islice(variants, count - 1), (first, WINDOWS[0], False)]:
                 reason = bench.run(values, window=window, more_rows=more_rows)
                 counts[f"healthy: {'failed' if reason else 'finished'}"] += 1

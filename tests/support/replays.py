@@ -61,7 +61,7 @@ def add_rows(name, application):
             gitea_api(application, "POST", "/repos/ada/demo/milestones", title=title)
     elif name == "jupyterlab":
         for number in range(8):
-            (application.folder / f"files/more {number}.txt").write_text("")
+            (application.folder / f"files/plan {number}.txt").write_text("")
 
 
 ADDED, CHANGED = ("was added successfully",), ("was changed successfully",)

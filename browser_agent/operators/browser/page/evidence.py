@@ -55,7 +55,7 @@ class Wording:
         return [self._passage(each, is_new=False) for each in self.texts]
 
     def since(self, before: Wording, *, only_news: bool) -> list[Passage]:
-        """The texts of rows count only if they are new."""
+        """The texts of rows count only if they are new, or written again."""
         old, passages, row_texts = before._counts(), [], 0
         # Of two equal texts, the one that was not rewritten is the old one.
         new = set()
@@ -65,8 +65,8 @@ class Wording:
                 new.add(at)
         for at, each in enumerate(self.texts):
             if each.kind == "data":
-                row_texts += at in new
-                wanted = at in new and row_texts <= _MOST_ROW_TEXTS
+                wanted = (at in new or (each.rewritten and not only_news)) and row_texts < _MOST_ROW_TEXTS
+                row_texts += wanted
             else:
                 wanted = at in new or each.rewritten or not only_news
             if wanted:
