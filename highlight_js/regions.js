@@ -11,7 +11,7 @@ const isHeaderRow = row => !!row.closest('thead,tfoot') || !row.querySelector('t
 const isTwinBox = (box, other) => other?.localName === box.localName && other.className === box.className && shapeOf(other) === shapeOf(box);
 
 function cardAround(holder) {
-  const boxes = [...climb(holder, 8, at => piecesOf(at).length <= MOST_PIECES)].filter(at => piecesOf(at).length > 1);
+  const boxes = [...climb(holder, 8, at => piecesOf(at).length <= MOST_PIECES)].filter(at => runsOf(at, undefined, 2).length > 1);
   return closest(holder, at => at.matches(ROWS))
     ?? boxes.find(box => isTwinBox(box, box.previousElementSibling) || isTwinBox(box, box.nextElementSibling))
     ?? boxes.find(isDrawn) ?? boxes[0];

@@ -11,7 +11,7 @@ function entriesOf(core) {
   const hints = referredTo(core, 'aria-describedby');
   const label = fold(labelOf(core));
   const isPopUp = element => element.matches('[role=listbox],[role=menu]') && hangsOutOf(frame, element);
-  const skip = element => (element.matches('label,legend,button:not([role=option]),[data-placeholder]:not([data-placeholder=false])') || isPopUp(element))
+  const skip = element => (element.matches('label,legend,button:not([role=option],[role=listitem] *),[data-placeholder]:not([data-placeholder=false])') || isPopUp(element))
     && coreOf(element) !== core || (element === core && core.isContentEditable) || (hints.includes(element) && !core.contains(element));
   return runsOf(frame, element => skip(element) && !(element.matches('label') && holds(element, core)))
     .filter(run => covers(boxOf(frame), ...middleOf(textBox(run.first))) && alphaOf(styleOf(parentOf(run.first)).color) > 0.4)

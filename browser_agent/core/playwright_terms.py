@@ -110,5 +110,8 @@ def _own(scope: Recipe, target: Target) -> Recipe:
         return scope.then("locator", "canvas") if target.role == "canvas" else scope.then("get_by_role", target.role)
     name = identity.lasting_name(target.role, target.name)
     return scope.then(
-        "get_by_role", target.role, name=Wording(name), **({"exact": True} if name == target.name else {})
+        "get_by_role",
+        target.role,
+        name=Wording(name),
+        **({"exact": True} if name == target.name and target.found_by != "part" else {}),
     )

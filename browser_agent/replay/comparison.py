@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -16,8 +16,10 @@ from .expectations import carries, own_writes
 from .messages import is_error, passages_of
 from .patterns import fits
 from .recording import RecordedStep, Recording
-from .story import is_the_value
+from .story import is_the_value, repeats
 from .templates import Values, path_expression, path_of
+
+_SHORTEST_PAGE = 10
 
 
 @dataclass
@@ -45,20 +47,27 @@ class Comparison:
     def shortfall_on(self, page: Sequence[Passage]) -> str | None:
         expected, values = self.step.expect, self.values
         for pattern in self.applying(expected.shows):
-            if not any(fits(pattern, each.text, values) for each in page):
+            if not any(self._shows(pattern, each.text) for each in page):
                 return f"{quote(values.fill(pattern))} to be shown"
+        rows = defaultdict(list)
+        for each in page:
+            rows[each.row_number].append(each)
         messages = [each.text for each in page if each.kind in MESSAGES]
         is_confirmed = any(fits(pattern, text, values) for text in messages for pattern in expected.says)
-        for name, entered in expected.rows.items():
-            texts = [each.text for each in page if each.row and fits(name, each.row, values)]
-            if not texts and is_confirmed:
-                continue  # with more rows it may be on another page
-            if not texts:
+        for name, texts in expected.rows.items():
+            named = [cells for cells in rows.values() if cells[0].row and fits(name, cells[0].row, values)]
+            lacks = [
+                [text for text in self.applying(texts) if not any(self._shows(text, each.text) for each in cells)]
+                for cells in named
+            ]
+            if not named and not (is_confirmed and len(rows) > _SHORTEST_PAGE):  # or it may be on another page
                 return f"a row with {quote(values.fill(name))}"
-            for value in map(values.fill, entered):
-                if not any(is_the_value(value, text) for text in texts):
-                    return f"the row with {quote(values.fill(name))} to show {quote(value)}"
+            if named and all(lacks):
+                return f"the row with {quote(values.fill(name))} to show {quote(values.fill(min(lacks, key=len)[0]))}"
         return None
+
+    def _shows(self, pattern: str, text: str) -> bool:
+        return fits(pattern, text, self.values) or repeats(text, self.values.fill(pattern))
 
     def applying(self, names: Iterable[str]) -> list[str]:
         return [each for each in names if self.values.as_recorded or each not in self.step.only_with_recorded_values]

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from browser_agent.core.actions import Hover, Operation, Select, Type, place_of
 from browser_agent.core.evidence import MESSAGES, Passage, Request
+from browser_agent.core.identity import is_volatile
 from browser_agent.core.results import Effect
 from browser_agent.core.seeing import shows
 from browser_agent.core.targets import Target
@@ -17,13 +19,13 @@ from . import forms
 from .messages import news_of, passages_of, pattern_for, telling
 from .patterns import pattern_of
 from .recording import Expectation, RecordedStep
-from .story import Story, is_the_value
+from .story import Story, is_the_value, repeats
 from .templates import path_of
 
 _SPECIAL_FIELDS = {"password", "date", "time", "datetime-local", "month", "week", "color"}
 _FIELDS = ("textbox", "searchbox", "combobox", "spinbutton", "listbox")
 _PASSING_CLASS = re.compile(r"\d|focus|hover|ripple|press|wave|touch|enter|leav|anim|transition|loading|busy", re.I)
-_MOST_ECHOES = 8
+_MOST_ECHOES = 4
 
 
 def with_outcome(step: RecordedStep, effect: Effect, story: Story, url: str) -> RecordedStep:
@@ -159,15 +161,16 @@ class _Outcome:
         by_button = self.target.role != "link"
         told = telling(effect, story, wrote=bool(self.writes), by_button=by_button, same_path=self.same_path)
         has_message = any(each.kind in MESSAGES for each in told)
-        echoes = self._echoes() if self.writes or self._searches() else []
+        sends = bool(self.writes or self._searches())
+        echoes = self._echoes() if sends else []
         holds, varying = forms.changes_of(effect, story, sent=bool(self.writes))
         self.varying += varying
-        shown = self._patterns([each for each in echoes if not each.row and each not in told])
+        shown = self._patterns([each for each in echoes if each not in told])
         says = self._patterns(told)
         return {
             "says": says,
             "shows": shown,
-            "rows": self._rows(echoes),
+            "rows": self._rows() if sends else {},
             "gone": self._gone(),
             "holds": holds,
             "among_other_text": tuple(
@@ -178,27 +181,35 @@ class _Outcome:
         } | ({} if has_message or says or effect.left_the_page else {"says": self._patterns(self._small_news())})
 
     def _echoes(self) -> list[Passage]:
-        """Where the page repeats a value that was entered. A short one is there by chance, except in its own row."""
-        story = self.story
-        found = [
-            each
-            for each in news_of(self.effect, story)
-            if not each.row and len(each.text) > 2 and each.kind != "control" and story.entry_for(each.text)
-        ]
-        for each in passages_of(self.effect):
-            names_a_new_row = (each.is_new or each.rewritten) and each.text == each.row and story.echoes(each.row)
-            is_own_row = each.row and (story.entry_for(each.row) or self.values.task_says(each.row))
-            if (names_a_new_row and self.writes) or (is_own_row and story.entry_for(each.text)):
-                found.append(each)
-        return found[:_MOST_ECHOES]
+        """Where the page repeats a value that was entered, outside its rows."""
+        news = [each for each in news_of(self.effect, self.story) if not each.row and each.kind != "control"]
+        return [each for each in news if len(each.text) > 2 and self.story.entry_for(each.text)][:_MOST_ECHOES]
 
-    def _rows(self, echoes: Sequence[Passage]) -> dict[str, tuple[str, ...]]:
-        rows: dict[str, tuple[str, ...]] = {}
-        for each in echoes:
-            if each.row and (name := pattern_of(each.row, self.values)):
-                entered = () if each.text == each.row else (self.story.entry_for(each.text) or "",)
-                rows[name] = tuple(dict.fromkeys((*rows.get(name, ()), *entered)))
-        return rows if len(rows) <= 2 else {}  # a value that many rows hold is their data
+    def _rows(self) -> dict[str, tuple[str, ...]]:
+        """The row that shows the most entered values. Of one that the step has added, its other words count too."""
+        story, by_number = self.story, defaultdict(list)
+        for each in passages_of(self.effect):
+            by_number[each.row_number].append(each)
+        candidates = []
+        for cells in (cells for cells in by_number.values() if cells[0].row):
+            name, is_new = cells[0].row, all(each.is_new for each in cells)
+            echoed = [
+                text for text in story.entered if any(repeats(each.text, self.values.fill(text)) for each in cells)
+            ]
+            is_own = story.entry_for(name) or self.values.task_says(name)
+            is_renamed = self.writes and story.echoes(name) and (is_new or not self.effect.left_the_page)
+            if echoed and (is_own or is_renamed or (self.writes and is_new and len(echoed) > 1)):
+                candidates.append((len(echoed), is_new, name, echoed, cells))
+        if not candidates:
+            return {}
+        _, is_new, name, echoed, cells = max(candidates, key=lambda candidate: candidate[:2])
+        words = [
+            each.text for each in cells if not (is_volatile(each.text) or story.echoes(each.text) or each.text == name)
+        ]
+        others = [pattern_of(text, self.values) for text in words if self.writes and is_new and len(words) <= 6]
+        self.varying += others
+        key = pattern_of(name, self.values)
+        return {key: tuple(dict.fromkeys(text for text in (*echoed, *others) if text not in ("", key)))} if key else {}
 
     def _small_news(self) -> list[Passage]:
         """A changed label, or an entry that has moved to another list."""

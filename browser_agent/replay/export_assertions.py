@@ -41,7 +41,7 @@ def outcome(step: RecordedStep, code: Code) -> Iterator[str]:
     expected, place = step.expect, place_of(step.action)
     if expected.url and expected.url != "blank":
         parts = [{"*": "[^/]*", "<id>": r"[^/]*\d[^/]*"}.get(part) or escaped(part) for part in expected.url.split("/")]
-        yield f"expect(page).to_have_url(re.compile({regex_literal('/'.join(parts) + '([?#;]|$)')}))"
+        yield f"expect(page).to_have_url(re.compile({regex_literal('//[^/]+' + '/'.join(parts) + '([?#;]|$)')}))"
     if isinstance(place, Target) and place.frame:  # the effect may show in the frame or in the page
         return
     if step.version_1:
@@ -52,8 +52,12 @@ def outcome(step: RecordedStep, code: Code) -> Iterator[str]:
     for pattern in (*expected.says, *expected.shows):
         if code.applies(pattern, step.only_with_recorded_values) and not pattern.startswith("<time>"):
             yield _seen(_by_text(pattern, code, whole=pattern not in expected.among_other_text))
-    for name in expected.rows if not expected.says else ():
-        yield _seen(_by_text(name, code, whole=True))
+    for name, texts in expected.rows.items():
+        row = f'page.locator("tr, [role=row], li", has={_by_text(name, code, whole=False)})'
+        entered = [text for text in texts if text not in step.only_with_recorded_values and text in expected.sends]
+        typed_back = any(text in step.form.values() for name in step.form if " in row " in name for text in entered)
+        shown = next((text for text in entered if not re.fullmatch(r"[\d.,]+", code.filled(text))), None)
+        yield _seen(row if shown is None or typed_back else f"{row}.get_by_text({code.text(shown)})")
     if isinstance(place, Target) and set(expected.gone) & {place.name, *place.within}:
         yield f"expect({code.locator(place)}).to_be_hidden()"
     for name, value in expected.holds.items():

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from browser_agent.core.placeholders import PLACEHOLDER
+from browser_agent.core.placeholders import PLACEHOLDER, fill
 from browser_agent.core.playwright_terms import Wording, recipe
 from browser_agent.core.targets import Target
 
@@ -61,6 +61,9 @@ class Code:
 
     def text(self, template: str) -> str:
         return self._joined(template, str, literal, "{}")
+
+    def filled(self, template: str) -> str:
+        return fill(template, self._values)
 
     def is_literal(self, pattern: str) -> bool:
         return not has_wildcards(self._opened(pattern))

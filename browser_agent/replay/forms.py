@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from datetime import date
 
 from browser_agent.core.evidence import FieldValue
+from browser_agent.core.field_formats import dates_in
 from browser_agent.core.results import Effect
 from browser_agent.core.text import fold, quote
 
@@ -14,6 +16,7 @@ from .story import Story, is_the_value
 from .templates import Values
 
 Held = dict[str, bool | str]
+TODAY = "<today>"
 _MOST_CHANGES = 6
 _IN_ROW = " in row "
 
@@ -53,16 +56,18 @@ def changes_of(effect: Effect, story: Story, *, sent: bool) -> tuple[Held, list[
             counts = sent and field.name in filled and not field.row and bool(field.value)
         if counts:
             kept[key] = field
-    return _written(kept if len(kept) <= _MOST_CHANGES else {}, story)
+    return _written(kept if len(kept) <= _MOST_CHANGES else {}, story, shown_again=sent)
 
 
-def _written(fields: Mapping[str, FieldValue], story: Story) -> tuple[Held, list[str]]:
+def _written(fields: Mapping[str, FieldValue], story: Story, *, shown_again: bool = False) -> tuple[Held, list[str]]:
     held: Held = {}
     varying = []
     for key, field in fields.items():
-        if not (name := pattern_of(key, story.values)):
+        # A label that nobody has aimed at is the same for any value, even if it reads like one.
+        was_set = shown_again or field.ref in story.worked
+        if not (name := pattern_of(key, story.values if was_set else story.values.without(story.values.used))):
             continue
-        held[name] = value = _value_of(field, story)
+        held[name] = value = _value_of(field, story, was_set=was_set)
         is_own = isinstance(value, str) and (value in story.entered or story.values.varies(value))
         has_changed = story.first_held.get(field.ref, field.value) != field.value
         follows = story.subject_varies or (has_changed and story.has_used_a_variable)
@@ -71,20 +76,23 @@ def _written(fields: Mapping[str, FieldValue], story: Story) -> tuple[Held, list
     return held, varying
 
 
-def _value_of(field: FieldValue, story: Story) -> bool | str:
+def _value_of(field: FieldValue, story: Story, *, was_set: bool) -> bool | str:
     if isinstance(field.value, bool) or not field.value:
         return field.value
-    was_set = field.ref in story.worked or story.first_held.get(field.ref) != field.value
-    if was_set and (entered := story.entry_for(field.value)):
+    has_changed = story.first_held.get(field.ref) != field.value
+    if (was_set or has_changed) and (entered := story.entry_for(field.value)):
         return entered
-    if field.ref in story.worked and len(field.value) <= LONGEST:  # a date that was picked is no passing time
+    if was_set and len(field.value) <= LONGEST:  # a date that was picked is no passing time
         return story.values.lift(field.value)
-    return (
-        pattern_of(
-            field.value, story.values if was_set or story.subject_varies else story.values.without(story.values.used)
-        )
-        or "<any>"
-    )
+    if _is_today(field.value):
+        return TODAY
+    values = story.values if has_changed or story.subject_varies else story.values.without(story.values.used)
+    return pattern_of(field.value, values) or "<any>"
+
+
+def _is_today(text: str) -> bool:
+    """In some time zone."""
+    return any(abs((day - date.today()).days) <= 1 for day in dates_in(text))
 
 
 def difference(wanted: Held, fields: Sequence[FieldValue], values: Values) -> str | None:
@@ -106,6 +114,8 @@ def difference(wanted: Held, fields: Sequence[FieldValue], values: Values) -> st
 def _holds(held: bool | str, wanted: bool | str, values: Values) -> bool:
     if isinstance(held, bool) or isinstance(wanted, bool):
         return held == wanted
+    if wanted == TODAY:
+        return _is_today(held)
     exact = values.without(())
     exact.as_recorded = True  # a field's number is never left open
     return is_the_value(values.fill(wanted), held) or (bool(fold(wanted)) and fits(wanted, held, exact))

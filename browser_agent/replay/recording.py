@@ -50,7 +50,7 @@ class Expectation(Data):
     shows: tuple[str, ...] = ()
     """Texts that are there after it, whether or not they are new."""
     rows: dict[str, tuple[str, ...]] = Field(default_factory=dict)
-    """Entered values by the rows that show them."""
+    """What a row shows, by its name."""
     gone: tuple[str, ...] = ()
     holds: dict[str, bool | str] = Field(default_factory=dict)
     """Other fields, which the step changed or showed again."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 
 from browser_agent.core.seeing import shows
@@ -37,3 +38,15 @@ class Story:
 
 def is_the_value(entered: str, held: str) -> bool:
     return fold(entered) == fold(held) or same_value(entered, held)
+
+
+def repeats(text: str, entered: str) -> bool:
+    """As "45.50 (11.38 each)" does 45.5. A short value must be all of the text."""
+    numbers = re.findall(r"-?\d+(?:[.,]\d+)*", text) if re.fullmatch(r"-?[\d.,]{3,}", entered) else []
+    is_among = len(entered) > 2 and (shows(text, entered) or any(same_value(entered, each) for each in numbers))
+    return is_among or is_the_value(entered, text) or _letters(text) == _letters(entered) != ""
+
+
+def _letters(text: str) -> str:
+    """What is left of Markdown once it is drawn."""
+    return "" if re.search(r"\d", text) else re.sub(r"[\W_]", "", fold(text))

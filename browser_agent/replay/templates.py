@@ -95,7 +95,9 @@ class Values:
         if any(map(self.varies, (name, *within))):
             # Another value means another row, so keep only the texts that follow the value or stand in the task.
             keys = [text for text in within if PLACEHOLDER.fullmatch(text)] or list(filter(self.varies, within))
-            update["within"] = tuple(text for text in within if text in keys or self.task_alludes_to(text))
+            update["within"] = tuple(
+                text for text in within if (text in keys and text != name) or self.task_alludes_to(text)
+            )
             update |= {
                 "container": target.container if update["within"] or target.found_by == "box" else "",
                 "key": target.key if not name else "",
@@ -127,7 +129,7 @@ class Values:
             if (
                 re.search(r"\d|\{\{", part)
                 or any(slug in _letters(part) for slug in slugs)
-                or (last_varies and index == len(parts) - 1)
+                or (last_varies and index == len(parts) - 1 and part)
             ):
                 parts[index] = "*"
             if re.search(r"\d", part) and parts[index] == "*" and not any(slug in _letters(part) for slug in slugs):

@@ -202,3 +202,17 @@ def test_a_closing_remark_is_no_answer(run):
     run("<p>Order 1", "Look at the order.", Finished(answer="I have looked at it."))
     result = run("<p>Order 2", "Look at the order.")
     assert (result.answer, "not given" in result.notices[0]) == (None, True)
+
+
+def test_a_new_row_shows_what_was_entered_and_what_followed_from_it(run):
+    html = """<label>What <input id=w></label><label>Amount <input id=a></label><table id=t></table><p id=n role=status></p>
+    <button onclick="%s; n.textContent = 'Added'; t.innerHTML = `%s`">Add</button>"""
+    task, row = (
+        'type "{{what}}" into What; type "{{sum}}" into Amount; click Add',
+        "<tr><td>${w.value}<td>${a.value} (net)<td>Open",
+    )
+    run(html % (POST % "a.value", row), task, what="Tea")
+    assert run(html % (POST % "a.value", row), task, what="Jam", sum="7.50").replay == "replayed"
+    for broken in ("", row.replace("a.value", "25"), row.replace("Open", "Void")):
+        with pytest.raises(RunFailed, match='row with "Tea"'):
+            run(html % (POST % "a.value", broken), task, what="Tea")

@@ -35,6 +35,7 @@ _FIELD = replace(TYPEABLE, must_be_enabled=False)
 _TICK = Need("checkbox ", lambda each: each.checked is not None or each.role in ("tab", "option", "link", "treeitem"))
 _CONTROL = replace(ANYTHING, noun="control ", requires=lambda element: element.control)
 _NEEDS = {"checked": _TICK, "enabled": _CONTROL, "focused": _CONTROL, "editable": _FIELD, "empty": _FIELD}
+_NO_CHOICE = re.compile(r"\W*|\W*(please )?(select|choose|pick)\b.*", re.IGNORECASE)
 _COMPARISONS = {
     "at least": operator.ge, "at most": operator.le, "more than": operator.gt, "fewer than": operator.lt,
     "less than": operator.lt,
@@ -174,7 +175,7 @@ class Checker:
     async def _count_of(self, thing: Words) -> int:
         subject, place = self._check.subject, place_in(thing)
         if place and (place.name or place.kind != "row"):
-            count = len(await place.find(self._examiner, self._filled(place.name)))
+            count = len(await place.find(self._examiner, self._brief.variables))
         elif not any(reading.kind for reading in readings(thing)) and not thing.is_quoted:
             raise Missing(f"{quote(self._filled(thing))} is no kind of element. Count rows, items, buttons or the like")
         else:
@@ -209,7 +210,7 @@ class Checker:
         assert subject
         place = place_in(subject) if self._brief.examiner else None
         if place and (state == "visible" or (state == "expanded" and place.kind == "dialog")):
-            if await place.find(self._examiner, self._filled(place.name)):
+            if await place.find(self._examiner, self._brief.variables):
                 return True, f"{self._filled(subject)} is visible"
             state = "visible"
             if not place.name or place.kind == "row":
@@ -231,7 +232,9 @@ class Checker:
             "editable": element.editable and not element.disabled,
             "expanded": element.expanded,
             "focused": element.focused,
-            "empty": None if element.value is None else not element.value,
+            "empty": None
+            if element.value is None
+            else bool(_NO_CHOICE.fullmatch(element.value) if element.holds == "choice" else not element.value),
         }[state]
         if is_so is None:
             raise TargetError(f"{element.target} does not say whether it is {state}")
@@ -251,7 +254,7 @@ class Checker:
             raise
 
     async def _one_region(self, phrase: Words, place: Place) -> Region:
-        found = await place.find(self._examiner, re.sub("(?i)^the ", "", self._filled(place.name)))
+        found = await place.find(self._examiner, self._brief.variables)
         if not found:
             raise Missing(f"there is no {self._unarticled(phrase)}")
         if len(found) > 1 or found[0].text is None:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from browser_agent.core.capabilities import Examining
 from browser_agent.core.evidence import Region
 from browser_agent.core.names import Fit, fit_of_texts, undecorated
+from browser_agent.core.placeholders import fill
 
 from .phrases import ORDINAL, ordinal_number
-from .words import Words
+from .words import QUOTED, Words
 
 _KINDS = {
     "row": "row|line|card|item|entry", "section": "section|panel|group|fieldset|area", "dialog": "dialog|modal|pop-?up",
@@ -33,16 +35,21 @@ class Place:
     ordinal: int | None = None
     containing: bool = False
 
-    async def find(self, examiner: Examining, name: str) -> list[Region]:
-        """`name` has its variables filled in."""
-        found = await examiner.regions(self.kind, undecorated(name) if name else "")
-        if name:
+    async def find(self, examiner: Examining, variables: Mapping[str, str]) -> list[Region]:
+        names = [re.sub("(?i)^the " * (not each.is_quoted), "", fill(each.text, variables)) for each in self._names()]
+        found = await examiner.regions(self.kind, undecorated(names[0]) if names else "")
+        for name in names:
             fits = [fit_of_texts(region.names, name, containing=self.containing) for region in found]
             found = [region for region, fit in zip(found, fits, strict=True) if fit == max(fits) != Fit.NONE]
         found = [region for region in found if not region.covered] or found
         if self.ordinal:
             return found[-1:] if self.ordinal < 0 else found[self.ordinal - 1 : self.ordinal]
         return found
+
+    def _names(self) -> list[Words]:
+        if self.name and re.fullmatch(f"{QUOTED}(?: and {QUOTED})+", self.name.shape):
+            return [self.name.part(shape) for shape in self.name.shape.split(" and ")]
+        return [self.name] if self.name else []
 
 
 def place_in(phrase: Words) -> Place | None:

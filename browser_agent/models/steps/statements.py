@@ -82,6 +82,8 @@ def parse_check(statement: Words) -> Check | None:
             )
             if subject and re.fullmatch("(?i)(the )?page", subject.shape) and about == "count":
                 subject = None
+            if about == "value" and subject and words and re.fullmatch("(?i)(the )?(main )?heading", subject.shape):
+                about, subject, words = "state", statement.part(f"the heading {words.shape}"), None
             state, opposite = _state(groups.get("state") or "visible")
             negated = bool(groups.get("not") or groups.get("none")) != opposite
             check = Check(about, subject, words, negated, state, (groups.get("how") or "").lower(), things)

@@ -16,6 +16,7 @@ PAGE = """<title>Orders</title><label>Quantity <input value=1></label><label><in
 <div style="height:20px;overflow:auto"><div style="height:40px"></div>Further down</div>
 <div style="display:flex"><span>$</span><span>45</span><span>.50</span></div>"""
 TRUE = """the row with "Bob" shows "Mug"; the row with "Bob" does not show "Jug"; the first row shows "Alice"
+the row with "Bob" and "Mug" is visible; the heading is "Billing"
 the Billing section shows "$120.99"; "Not paid" is not visible in the Billing section; the dialog says "Really?"
 the table has 3 rows; the table has at least two rows; the table does not have 2 rows; the list has 2 items
 there are 2 buttons; there is 1 "Delete" button; there is no Cancel button; there is no row with "Dan"

@@ -30,7 +30,9 @@ async def locatable(state: BrowserState, target: Target, element: Element) -> Ta
 
     containers = [*(await boxes(target.within[0]) if target.within and not target.container else ()), target.container]
     ways = list(
-        itertools.product(dict.fromkeys([target.found_by.replace("beside", ""), "", *FOUND_BY, "first"]), containers)
+        itertools.product(
+            dict.fromkeys([target.found_by.replace("beside", ""), "", *FOUND_BY, "part", "first"]), containers
+        )
     )
     if element.holds and target.name and not target.within:
         ways += [("box", box) for box in await boxes(target.name)]
