@@ -192,7 +192,8 @@ class _Outcome:
             by_number[each.row_number].append(each)
         candidates = []
         for cells in (cells for cells in by_number.values() if cells[0].row):
-            name, is_new = cells[0].row, all(each.is_new for each in cells)
+            name = cells[0].row
+            is_new = any(each.is_new and story.echoes(each.text) for each in cells)
             echoed = [
                 text for text in story.entered if any(repeats(each.text, self.values.fill(text)) for each in cells)
             ]

@@ -86,7 +86,7 @@ async def lasting_target(state: BrowserState, spot: Spot, task: str, *, exact_pl
         target.name or target.key or element.editable or element.checked is not None or element.kind == "select"
     ):
         target = target.model_copy(update={"pixels": await _thumbnail(state, spot)})
-    if exact_place or target.pixels or element.role == "slider":
+    if exact_place or target.pixels or element.role == "slider" or (element.role, element.name) == ("generic", ""):
         target = target.model_copy(update={"offset": (round(spot.offset[0], 4), round(spot.offset[1], 4))})
     return target
 
