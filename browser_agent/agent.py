@@ -6,13 +6,13 @@ import asyncio
 import contextlib
 import functools
 from collections import Counter, deque
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast
 
 from .core.capabilities import Examining, Exploring, HoldsCredentials, Scope, Scriptable, screen_of
 from .core.control import Control
-from .core.errors import SettingsError
+from .core.errors import SettingsError, TargetError
 from .core.events import Event
 from .core.gate import Gate, call
 from .core.loop import Limits, Run
@@ -27,8 +27,9 @@ from .models.capabilities import Answering, FollowsSteps
 from .models.factory import make_model, make_planner
 from .models.planning import Planned
 from .models.questions import Examiner
+from .models.steps.passwords import stated_passwords
 from .replay.record_or_play import Replay
-from .run_options import Options, QuestionOptions, RunOptions, Verify, check_files, options_from
+from .run_options import Options, QuestionOptions, RunOptions, Verify, check_files, limits_in_settings, options_from
 from .runs.store import RecordStore
 from .settings import Settings, load_settings
 
@@ -64,7 +65,9 @@ class GUIAgent:
         self.redactor = Redactor()
         self._hide_credentials(operator, model, planner)
         self.records = RecordStore(self.redactor)
-        self._options = options
+        self.before_acting: Callable[[], Awaitable[None]] | None = None
+        """For a host. It is awaited before each action, and what it raises ends the run."""
+        self._options: Options = {**limits_in_settings(options), **options}
         self._earlier: deque[str] = deque(maxlen=_RUNS_REMEMBERED)
         self._control = Control()
         self._running: tuple[Run, asyncio.Task[Result]] | None = None
@@ -138,7 +141,10 @@ class GUIAgent:
         if not isinstance(self.operator, Scriptable):
             raise SettingsError("locate returns a Playwright locator, so it needs a BrowserOperator.")
         async with self._examining("locate", description, options) as (examiner, replay):
-            element = await (replay.element(examiner.locate) if replay else examiner.locate())
+            try:
+                element = await (replay.element(examiner.locate) if replay else examiner.locate())
+            except TargetError as error:
+                raise TargetError(self.redactor.for_output(str(error))) from None
             locator: Locator = await self.operator.handle_of(element)
             return locator
 
@@ -161,7 +167,8 @@ class GUIAgent:
     def _assemble(self, task: str, options: RunOptions) -> Run:
         folder, record = self.records.open(parent) if (parent := options.get("record")) else (None, None)
         gate = self._gate(task, options, downloads=folder and folder / "downloads", in_run=True)
-        self.redactor.hide_stated_passwords(task)
+        for password in stated_passwords(task, gate.variables):
+            self.redactor.hide_password(password)
         brief = self._brief(task, gate)
         model = Planned(self.model, self.planner) if self.planner else self.model
         verify, schema = options.get("verify"), options.get("output")
@@ -195,6 +202,7 @@ class GUIAgent:
             on_question=options.get("on_question"),
             shape_answer=shape_answer,
             pictures=("failure" if replaying else "all") if folder else "none",
+            minds_refusals=lambda: not (replay and replay.is_comparing),
             conclude=conclude,
         )
 
@@ -212,19 +220,26 @@ class GUIAgent:
         check_names(task, secrets, variables)
         for name, secret in secrets.items():
             self.redactor.hide(secret.value, placeholder(name))
-        hidden = self.redactor.name_secrets
         scope = Scope(
             self.redactor,
             check_files(options.get("files", ())),
             downloads,
             types_secrets=bool(secrets),
-            recorded_task=hidden(fill(task, variables)) if _recording(options) else None,
+            recorded_task=self.redactor.name_secrets(fill(task, variables)) if _recording(options) else None,
+            seconds=options.get("timeout") if in_run else None,
         )
-        confirm, ready = (options.get("confirm"), self._control.before_acting) if in_run else (None, None)
+        confirm, ready = (options.get("confirm"), self._ready_to_act) if in_run else (None, None)
         return Gate(self.operator, scope, secrets=secrets, variables=variables, confirm=confirm, ready=ready)
 
+    async def _ready_to_act(self) -> bool:
+        waited = await self._control.before_acting()
+        if self.before_acting:
+            await self.before_acting()
+        return waited
+
     def _brief(self, task: str, gate: Gate) -> Brief:
-        hidden = self.redactor.name_secrets
+        stays_here = isinstance(self.model, FollowsSteps) and not self.planner
+        hidden: Callable[[str], str] = str if stays_here else self.redactor.name_secrets
         variables = {name: hidden(value) for name, value in gate.variables.items()}
         files = [file.name for file in gate.scope.files]
         return Brief(
@@ -238,6 +253,8 @@ class GUIAgent:
             screen_of(self.operator),
             self.operator if isinstance(self.operator, Exploring) else None,
             self.operator if isinstance(self.operator, Examining) else None,
+            gate.reader and gate.reader.reader,
+            self.redactor.for_model,
         )
 
     async def _doubt(self, verify: Verify, gate: Gate) -> str | None:

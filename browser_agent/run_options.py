@@ -14,7 +14,7 @@ from .core.loop import OnQuestion
 from .core.options import FilePath, Several, closed
 from .core.placeholders import Secret
 from .replay.recording import Mode
-from .settings import Settings
+from .settings import Settings, load_guards
 
 Verify = Callable[[Any], object]
 Secrets = InstanceOf[Mapping[str, str | Secret]]
@@ -62,6 +62,13 @@ def options_from(settings: Settings) -> Options:
         "files": settings.file,
         "replay": settings.replay or "auto",
     }
+
+
+def limits_in_settings(given: Options) -> Options:
+    if {"max_steps", "timeout", "token_budget"} <= set(given):
+        return {}
+    settings = load_guards()
+    return {"max_steps": settings.max_steps, "timeout": settings.timeout, "token_budget": settings.token_budget}
 
 
 def check_files(given: Sequence[str | Path]) -> list[Path]:

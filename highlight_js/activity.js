@@ -25,7 +25,7 @@ const newAction = loading => ({
   loading, pending: new Set(), stirredAt: 0, before: new WeakSet(),
   changed: false, missed: false, mutated: false, requested: false, opensChooser: false,
   refused: new Set(), retriable: new Set(), said: new WeakMap(), messages: new Set(), flashes: new Set(),
-  typing: false, rebuiltAt: 0, framesAsked: 0, prompted: new Set(), unprompted: new Set(), classesBefore: new Map(),
+  submits: false, submitted: false, invalid: new Set(), typing: false, rebuiltAt: 0, framesAsked: 0, prompted: new Set(), unprompted: new Set(), classesBefore: new Map(),
 });
 let action = document.readyState === 'complete' ? null : newAction(true);
 let lastAction = action;

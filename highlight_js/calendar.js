@@ -47,3 +47,15 @@ api.sections = ref => sectionsIn(byRef(ref)).map(section => ({
   part: fold(`${section.dataset.type} ${section.ariaLabel}`).match(/year|month|day(?!period)/)?.[0]
     ?? { 12: 'month', 31: 'day', 9999: 'year' }[section.ariaValueMax] ?? '',
 }));
+
+// Null where the year comes first, which says nothing about 03/04/2024.
+api.dayComesFirst = locale => {
+  const [first] = new Intl.DateTimeFormat(locale).formatToParts().filter(part => part.type !== 'literal');
+  return { day: true, month: false }[first.type] ?? null;
+};
+
+// Native fields follow the browser's own language, not the page's. Their messages write dates as they show them.
+api.fieldsShowDayFirst = () => {
+  const field = Object.assign(document.createElement('input'), { type: 'date', min: '2000-11-23', value: '2000-01-01' });
+  return /23.*11/.test(field.validationMessage);
+};

@@ -144,3 +144,20 @@ wrap(EventTarget.prototype, 'addEventListener', (original, self, parameters) => 
   if (parameters[0] === 'click' && self instanceof Element) hasClickListener.add(self);
   return original.apply(self, parameters);
 });
+
+// The browser refuses a form by marking a field invalid and focusing it. A script that only asks does not focus.
+let refusedField = null;
+listen('click keydown', event => {
+  const onButton = event.composedPath().some(each => each.matches?.('button,input[type=submit],input[type=image],[role=button]'));
+  if (action && (event.type === 'click' ? onButton : event.key === 'Enter')) action.submits = true;
+});
+listen('invalid', ({ target }) => action?.invalid.add(target));
+listen('submit', () => { if (action) action.submitted = true; });
+
+function formOutcome({ submits, submitted, invalid }) {
+  const field = submits && !submitted && [...invalid].find(each => each.matches(':focus-within') && !each.validity?.valid);
+  const corrected = submits && !!refusedField?.validity?.valid;
+  refusedField = field || (corrected ? null : refusedField);
+  const label = field && (field.labels?.[0]?.innerText || field.ariaLabel || field.name || '').trim().slice(0, 80);
+  return { submitted: submitted || corrected, invalid: field ? `${label || 'a field'}: ${field.validationMessage ?? ''}` : '' };
+}

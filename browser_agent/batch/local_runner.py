@@ -8,22 +8,24 @@ from pathlib import Path
 
 from browser_agent.agent import GUIAgent
 from browser_agent.core.addresses import credentials_in
-from browser_agent.core.errors import BrowserAgentError
+from browser_agent.core.errors import BrowserAgentError, EndRun, RecordError
 from browser_agent.core.placeholders import Secret
 from browser_agent.core.protocols import Model
 from browser_agent.core.results import Result, RunFailed
 from browser_agent.core.text import quote
 from browser_agent.models.steps.waiting import await_text
 from browser_agent.models.vision import VisionModel
+from browser_agent.operators.browser.tabs.writes import WriteWatch
 from browser_agent.operators.factory import operator_pool
 from browser_agent.run_options import options_from
 from browser_agent.runs.report import REPORT
 from browser_agent.settings import Settings
 
-from .results import TaskResult
+from .results import RUNS, TaskResult
 from .tasks import Task
 
-RUNS = "runs"
+Starting = Callable[[str | None], object]
+"""Called before a task first acts, with the name of its record."""
 
 
 @dataclass
@@ -42,8 +44,8 @@ class LocalRunner:
         self._folder = folder
         self._pool = operator_pool(setup.settings)
 
-    async def run(self, task: Task, starting: Callable[[], object]) -> TaskResult:
-        """Calls `starting` before the task can act. An error from here means that it did not, and ends the batch."""
+    async def run(self, task: Task, starting: Starting, is_wanted: Callable[[], bool] = lambda: True) -> TaskResult:
+        """An error from here means that the task did not act, and ends the batch."""
         setup, settings = self._setup, self._setup.settings
         async with self._pool.operator(task.url) as browser:
             options = options_from(settings.model_copy(update={"secret": []}))
@@ -51,13 +53,28 @@ class LocalRunner:
             agent = GUIAgent(browser, setup.model, planner=setup.planner, **options)
             for credential in (each for url in settings.cdp for each in credentials_in(url)):
                 agent.redactor.hide_credential(credential)
+            agent.redactor.hide_sign_in(task.url)
+            writes, started = WriteWatch(browser.page), False
+
+            async def before_acting() -> None:
+                nonlocal started
+                if not is_wanted():
+                    raise EndRun("stopped", "The batch that asked for it has gone.")
+                if not started:
+                    try:
+                        starting(agent.records.writers[-1].folder.name)
+                    except RecordError as error:
+                        agent.records.failure = error
+                        raise
+                    started = True
+                    writes.begin()
 
             async def shows_expected_text(_: object) -> bool:
                 if not await await_text(browser, task.expect_text, present=True):
                     raise AssertionError(f"the page does not show {quote(task.expect_text)}")
                 return True
 
-            starting()
+            agent.before_acting = before_acting
             try:
                 await browser.goto(task.url)
                 verify = shows_expected_text if task.expect_text else None
@@ -67,7 +84,13 @@ class LocalRunner:
             except Exception as error:  # one task's trouble, foreseen or not, must not cost the others
                 reason = str(error) if isinstance(error, BrowserAgentError) else repr(error)
                 result = Result(task="", status="error", reason=reason)
-            return self._summary(task, *agent.redactor.for_output((result, task.url)))
+            summary = self._summary(task, *agent.redactor.for_output((result, task.url)))
+            summary.may_have_acted = started and (writes.seen or _may_have_sent(result) or not browser.alive)
+            if agent.records.failure:
+                summary.record_failure = str(agent.records.failure)
+                if summary.status != "finished" and not summary.may_have_acted:
+                    summary.status = "stopped"
+            return summary
 
     async def aclose(self) -> None:
         await self._pool.close()
@@ -84,3 +107,12 @@ class LocalRunner:
                 "report": result.record and f"{RUNS}/{result.record.name}/{REPORT}",
             }
         )
+
+
+def _may_have_sent(result: Result) -> bool:
+    """A form may be sent with GET, and nothing is known of an action that was cut off."""
+    if not result.steps:
+        return True
+    last = result.steps[-1]
+    cut_off = result.status in ("timed_out", "stopped") and len(last.outcomes) < len(last.decision.actions)
+    return cut_off or any(outcome.effect.sent_form for step in result.steps for outcome in step.outcomes)

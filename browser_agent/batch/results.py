@@ -10,17 +10,21 @@ from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from browser_agent.core.addresses import SIGN_IN
 from browser_agent.core.errors import RecordError, SettingsError, Status
 from browser_agent.core.files import append_privately, make_private_folder, read_json_lines, write_atomically
+from browser_agent.runs.record import read_record
+from browser_agent.runs.report import REPORT, write_report
 
 from .tasks import Task
 
 VERSION = 1
 RESULTS = "results.jsonl"
 _STARTED = "started.jsonl"
-INTERRUPTED = "It was cut off while running, and may have acted. Check, then use --retry to run it again."
+INTERRUPTED = "It was cut off while running, and may have acted. Check, then use --retry-acted to run it again."
+RUNS = "runs"
 
 
 class TaskResult(BaseModel):
@@ -42,14 +46,26 @@ class TaskResult(BaseModel):
     notices: list[str] = []
     report: str | None = None
     """Relative to the batch's folder."""
+    may_have_acted: bool = True
+    """False only if it is known to have sent no write."""
+    record_failure: str = Field(default="", exclude=True)
+    """Why its record could not be written, which ends the batch."""
     key: str
     fingerprint: str
     attempt: int = 1
 
     @classmethod
-    def of(cls, task: Task, status: Status | Literal["interrupted"], reason: str) -> TaskResult:
+    def of(cls, task: Task, status: Status | Literal["interrupted"], reason: str, *, acted: bool = True) -> TaskResult:
         # Without the task's text: only a run can tell whether that holds a password.
-        return cls(id=task.id, row=task.row, key=task.key, fingerprint=task.fingerprint, status=status, reason=reason)
+        return cls(
+            id=task.id,
+            row=task.row,
+            key=task.key,
+            fingerprint=task.fingerprint,
+            status=status,
+            reason=reason,
+            may_have_acted=acted,
+        )
 
 
 @dataclass(frozen=True)
@@ -67,12 +83,14 @@ class BatchResult:
 
 
 class Ledger:
-    """A task is noted on disk before it starts and when it ends, so a start with no end is an interruption."""
+    """A task is noted on disk before it first acts and when it ends, so a start with no end is an interruption."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._latest: dict[str, TaskResult] = {}
         self._attempts: dict[str, int] = {}
+        self._records: dict[str, str | None] = {}
+        self._begun: set[str] = set()
 
     @contextlib.contextmanager
     def opened(self, tasks: Sequence[Task]) -> Iterator[None]:
@@ -98,11 +116,22 @@ class Ledger:
         result = self._latest.get(task.key)
         return result and result.model_copy(update={"id": task.id, "row": task.row})
 
-    def note_start(self, task: Task) -> None:
-        self._attempts[task.key] = self._attempts.get(task.key, 0) + 1
-        self._append(_STARTED, json.dumps({"version": VERSION, "key": task.key, "attempt": self._attempts[task.key]}))
+    def note_start(self, task: Task, record: str | None) -> None:
+        """`record` names its folder. Where that is known only later, this is called again."""
+        attempt = self._attempt(task.key)
+        self._append(_STARTED, json.dumps({"version": VERSION, "key": task.key, "attempt": attempt, "record": record}))
+        self._begin(task.key)
+        self._records[task.key] = record
+
+    def _attempt(self, key: str) -> int:
+        return self._attempts.get(key, 0) + (key not in self._begun)
+
+    def _begin(self, key: str) -> None:
+        self._attempts[key] = self._attempt(key)
+        self._begun.add(key)
 
     def note_end(self, result: TaskResult) -> None:
+        self._begin(result.key)
         result.attempt = self._attempts[result.key]
         self._latest[result.key] = result
         self._append(RESULTS, result.model_dump_json(ensure_ascii=True))
@@ -113,7 +142,10 @@ class Ledger:
         if any(line.get("version") != VERSION for line in (*starts, *ends)):
             raise SettingsError(f"The results in {self.folder} have another format version. Upgrade browser-agent.")
         self._latest = {line["key"]: TaskResult.model_validate(line) for line in ends}
-        self._attempts = {line["key"]: line["attempt"] for line in (*ends, *starts)}
+        self._attempts = {
+            line["key"]: line["attempt"] for line in sorted(ends + starts, key=lambda line: line["attempt"])
+        }
+        self._records = {line["key"]: line.get("record") for line in starts}
 
     def _check(self, tasks: Sequence[Task]) -> None:
         keys = {task.key for task in tasks}
@@ -142,7 +174,7 @@ class Ledger:
             attempt, last = self._attempts.get(task.key, 0), self._latest.get(task.key)
             if attempt > (last.attempt if last else 0):
                 self._latest[task.key] = TaskResult.of(task, "interrupted", INTERRUPTED).model_copy(
-                    update={"attempt": attempt}
+                    update={"attempt": attempt, **self._told_by_record(task)}
                 )
         ordered = {task.key: result for task in tasks if (result := self.result_of(task))}
         lines = (*ordered.values(), *(result for key, result in self._latest.items() if key not in ordered))
@@ -150,6 +182,18 @@ class Ledger:
             write_atomically(
                 self.folder / RESULTS, "".join(each.model_dump_json(ensure_ascii=True) + "\n" for each in lines)
             )
+
+    def _told_by_record(self, task: Task) -> dict[str, object]:
+        told: dict[str, object] = {"url": SIGN_IN.sub("", task.url)}
+        if name := self._records.get(task.key):
+            folder = self.folder / RUNS / Path(name).name
+            with contextlib.suppress(SettingsError, OSError, LookupError):  # it may have been cut off too
+                events = read_record(folder).events
+                told |= {"task": events[0]["task"], "steps": max(event.get("step", 0) for event in events)}
+                if not (folder / REPORT).exists():
+                    write_report(folder)
+                told["report"] = f"{RUNS}/{folder.name}/{REPORT}"
+        return told
 
     def _append(self, name: str, line: str) -> None:
         with self._writing():

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from pydantic import InstanceOf, SkipValidation
 from typing_extensions import TypedDict
 
-from browser_agent.core.errors import SettingsError, missing_extra
+from browser_agent.core.errors import RecordError, SettingsError, missing_extra
 from browser_agent.core.hosts import HostPatterns
 from browser_agent.core.options import checked, closed
 from browser_agent.core.placeholders import declare_secrets
@@ -40,6 +40,9 @@ class BatchOptions(TypedDict, total=False):
     """One task for all rows."""
     workers: int
     retry: bool
+    """Run unfinished tasks again if they sent no write."""
+    retry_acted: bool
+    """Run all unfinished tasks again."""
     scheduler: str | None
     model: SkipValidation[Model | None]
     secrets: Secrets
@@ -63,15 +66,17 @@ async def run_batch(source: Source, output: str | Path, **options: Unpack[BatchO
     runner = _runner(setup, folder, options.get("scheduler"))
     report = options.get("on_progress", lambda *_: None)
     with ledger.opened(tasks):
-        waiting = [task for task in tasks if _is_due(ledger.result_of(task), retry=options.get("retry", False))]
+        waiting = [task for task in tasks if _is_due(ledger.result_of(task), options)]
         done = len(tasks) - len(waiting)
         report(None, done, len(tasks))
 
         async def run(task: Task) -> TaskResult:
             nonlocal done
-            ledger.note_end(result := await runner.run(task, lambda: ledger.note_start(task)))
+            ledger.note_end(result := await runner.run(task, functools.partial(ledger.note_start, task)))
             done += 1
             report(result, done, len(tasks))
+            if result.record_failure:
+                raise RecordError(f"{result.record_failure} Run the batch again to carry on.")
             return result
 
         try:
@@ -82,7 +87,8 @@ async def run_batch(source: Source, output: str | Path, **options: Unpack[BatchO
         finally:
             ledger.tidy(tasks)
             results = [
-                ledger.result_of(task) or TaskResult.of(task, "stopped", "It has not been run yet.") for task in tasks
+                ledger.result_of(task) or TaskResult.of(task, "stopped", "It has not been run yet.", acted=False)
+                for task in tasks
             ]
             write_summaries(folder, results)
     return BatchResult(results, folder)
@@ -111,8 +117,12 @@ async def _run_all(waiting: Sequence[Task], run: Callable[[Task], Any], workers:
         raise errors[0]
 
 
-def _is_due(result: TaskResult | None, *, retry: bool) -> bool:
-    return result is None or (retry and result.status != "finished")
+def _is_due(result: TaskResult | None, options: BatchOptions) -> bool:
+    if result is None or result.status == "finished":
+        return result is None
+    if options.get("retry_acted"):
+        return True
+    return not result.may_have_acted and (options.get("retry", False) or result.status == "stopped")
 
 
 def _setup(options: BatchOptions) -> BatchSetup:

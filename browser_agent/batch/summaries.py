@@ -32,6 +32,7 @@ _COLUMNS = (
     "tokens",
     "seconds",
     "report",
+    "may_have_acted",
 )
 
 

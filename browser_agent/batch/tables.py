@@ -1,11 +1,12 @@
-"""Rows of text from a CSV, JSON Lines or YAML file, as people and spreadsheets save them."""
+"""Rows of text from a CSV, Excel, JSON Lines or YAML file, as people and spreadsheets save them."""
 
 from __future__ import annotations
 
 import csv
 import io
 import json
-from collections.abc import Collection, Iterator, Mapping
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ from browser_agent.core.text import fold, quote
 
 LARGEST = 50_000_000
 _LINES_ABOVE_THE_HEADER = 50
+_LINES_OF_A_HEADER = 20
+_TOTAL = re.compile(r"((grand|sub)[ -]?)?totals?:?|(sum|summe|gesamt|totale|totaal|合计|总计|合計):?", re.IGNORECASE)
 Row = tuple[str, dict[str, str]]
 """Where it is, such as "line 3", and its cells by column."""
 
@@ -28,11 +31,13 @@ def read_rows(path: Path, wanted: Collection[str]) -> list[Row]:
     """`wanted` are columns that a CSV's header may have, to tell it from a title above it."""
     readers = {".jsonl": _json_lines, ".ndjson": _json_lines, ".json": _json_lines, ".yaml": _yaml, ".yml": _yaml}
     suffix = path.suffix.lower()
-    if suffix not in (*readers, ".csv", ".tsv", ".txt"):
-        raise SettingsError("it must be a .csv, .jsonl or .yaml file. From a spreadsheet, save as CSV UTF-8")
+    if suffix not in (*readers, ".csv", ".tsv", ".txt", ".xlsx"):
+        raise SettingsError("it must be a .csv, .xlsx, .jsonl or .yaml file")
     try:
         if path.stat().st_size > LARGEST:
             raise SettingsError(f"it is larger than {LARGEST // 10**6} MB. Split it")
+        if suffix == ".xlsx":
+            return _workbook(path, set(map(column, wanted)))
         text = path.read_bytes().decode("utf-8-sig")
     except OSError as error:
         raise SettingsError(f"it cannot be read: {error.strerror}") from None
@@ -60,39 +65,80 @@ def as_row(where: str, entry: Any) -> Row:
 
 
 def _csv(text: str, wanted: set[str]) -> Iterator[Row]:
+    top = io.StringIO(text[:120_000], newline=None).readlines()
+
     def fit(delimiter: str) -> tuple[int, int, int]:
-        """How many wanted columns the best header has, how many in all, and how early it comes."""
-        lines = enumerate(io.StringIO(text[:200_000], newline=None).readlines()[:_LINES_ABOVE_THE_HEADER])
+        """How many wanted columns the best header has, how early it comes, and how many it has in all."""
         rows = (
-            (at, next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True), []))
-            for at, line in lines
+            (at, next(csv.reader(top[at : at + _LINES_OF_A_HEADER], delimiter=delimiter, skipinitialspace=True), []))
+            for at in range(min(len(top), _LINES_ABOVE_THE_HEADER))
         )
         fits = [(len(wanted.intersection(map(column, cells))), -at, len(cells)) for at, cells in rows]
         return max(fits, default=(0, 0, 0))
 
+    def lines() -> Iterator[tuple[int, list[str]]]:
+        below = io.StringIO(text, newline=None).readlines()[-above:]
+        reader = csv.reader(below, delimiter=delimiter, skipinitialspace=True, strict=True)
+        line = 1 - above
+        try:
+            for cells in reader:
+                yield line, [cell.strip() for cell in cells]
+                line = reader.line_num + 1 - above
+        except csv.Error as error:
+            raise SettingsError(f"line {line} is not valid CSV ({error}). Check its quotation marks") from None
+
     delimiter = max(",;\t|", key=fit)
     found, above, _ = fit(delimiter)
     if not found:
-        raise SettingsError(f"it has no header row. Its columns need names, such as {', '.join(sorted(wanted))}")
-    lines = io.StringIO(text, newline=None).readlines()[-above:]
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = 1 - above
-    try:
-        header = list(map(column, next(reader)))
-        if twice := next((name for name in header if name and header.count(name) > 1), None):
-            raise SettingsError(f"the header has the column {quote(twice)} twice")
-        line += reader.line_num
-        for written in reader:
-            cells = [cell.strip() for cell in written]
-            if any(cells[len(header) :]):
-                raise SettingsError(
-                    f"line {line} has more cells than the header. Put a value with {delimiter!r} in quotes"
-                )
-            if any(cells) and list(map(column, cells)) != header:
-                yield f"line {line}", {name: cell for name, cell in zip(header, cells, strict=False) if name}
-            line = reader.line_num + 1 - above
-    except csv.Error as error:
-        raise SettingsError(f"line {line} is not valid CSV ({error}). Check its quotation marks") from None
+        raise _no_header(wanted)
+    return _table(list(lines()), "line", f". Put a value with {delimiter!r} in quotes")
+
+
+def _workbook(path: Path, wanted: set[str]) -> list[Row]:
+    from .workbooks import Unreadable, sheets_of  # openpyxl is slow to import
+
+    tables = {}
+    for name, lines in sheets_of(path).items():
+        fits = [len(wanted.intersection(map(column, cells))) for _, cells in lines[:_LINES_ABOVE_THE_HEADER]]
+        if any(fits):
+            tables[name] = lines[fits.index(max(fits)) :]
+    if not tables:
+        raise _no_header(wanted)
+    if len(tables) > 1:
+        raise SettingsError(f"the sheets {' and '.join(map(quote, tables))} all have such columns. Hide all but one")
+    [lines] = tables.values()
+    width = max(len(cells) for _, cells in lines)
+    rows = list(_table([(at, cells + [""] * (width - len(cells))) for at, cells in lines], "row", ""))
+    for where, cells in rows:
+        for name in [name for name, cell in cells.items() if isinstance(cell, Unreadable)]:
+            if name in wanted:
+                raise SettingsError(f"{where} has {cells[name]} in the column {quote(name)}")
+            del cells[name]
+    return rows
+
+
+def _no_header(wanted: Iterable[str]) -> SettingsError:
+    return SettingsError(f"it has no header row. Its columns need names, such as {', '.join(sorted(wanted))}")
+
+
+def _table(lines: Sequence[tuple[int, list[str]]], unit: str, advice: str) -> Iterator[Row]:
+    """`lines` are numbered, and the first is the header."""
+    header = list(map(column, lines[0][1]))
+    if twice := next((name for name in header if name and header.count(name) > 1), None):
+        raise SettingsError(f"the header has the column {quote(twice)} twice")
+    needed = max(at for at, name in enumerate(header, 1) if name)
+    body = [(at, cells) for at, cells in lines[1:] if any(cells) and list(map(column, cells)) != header]
+    for at, cells in body:
+        first = next(filter(None, cells))
+        if _TOTAL.fullmatch(first) and (at == body[-1][0] or sum(map(bool, cells)) < sum(map(bool, header))):
+            raise SettingsError(f"{unit} {at} starts with {quote(first)}, so it looks like a sum of rows. Remove it")
+        if any(cells[len(header) :]):
+            raise SettingsError(f"{unit} {at} has more cells than the header{advice}")
+        if len(cells) < needed:
+            raise SettingsError(
+                f"{unit} {at} has {len(cells)} of {needed} cells, so it may be cut short. Write empty cells too"
+            )
+        yield f"{unit} {at}", {name: cell for name, cell in zip(header, cells, strict=False) if name}
 
 
 def _json_lines(text: str) -> Iterator[Row]:
@@ -119,6 +165,10 @@ def _json_lines(text: str) -> Iterator[Row]:
 
 class _TextLoader(yaml.BaseLoader):
     """Every value stays text, and a name that is used twice is an error instead of a lost value."""
+
+    def construct_scalar(self, node: Any) -> Any:
+        is_null = node.style is None and node.value in ("~", "null", "Null", "NULL")
+        return "" if is_null else super().construct_scalar(node)
 
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
         names = [name.value for name, _ in node.value if isinstance(name.value, str)]

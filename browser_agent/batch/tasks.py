@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -76,14 +77,7 @@ def _task(number: int, row: Row, defaults: Defaults, seen: Counter[str]) -> Task
     if not (text := defaults.task or own):
         raise ValueError("it has no task. Fill in the task column, or give --task")
     url, expected = cells.get("url", "").strip() or defaults.url or "", cells.get("expect text", "").strip()
-    misspelt = next(
-        (
-            name
-            for name in cells
-            if name != "expect text" and (name.startswith("expect") or did_you_mean(name, ["expect text"], 0.75))
-        ),
-        None,
-    )
+    misspelt = None if "expect text" in cells else next(filter(_means_expect_text, cells), None)
     if misspelt and misspelt not in map(column, names_in(text)):  # ignoring it would let every task pass unchecked
         raise ValueError(f"the column {quote(misspelt)} is not used. Did you mean expect_text?")
     variables = {
@@ -123,6 +117,15 @@ def _task(number: int, row: Row, defaults: Defaults, seen: Counter[str]) -> Task
         variables,
         row[0],
     )
+
+
+@functools.cache
+def _means_expect_text(name: str) -> bool:
+    """As "expected" and "expcet text" do, and "expected delivery" does not."""
+    first, _, rest = name.partition(" ")
+    if rest in ("", "text") and did_you_mean(first, ["expect", "expected"], 0.8 if not rest else 0.65):
+        return True
+    return bool(did_you_mean(name.replace(" ", ""), ["expecttext", "expectedtext"], 0.88))
 
 
 def _value(name: str, cells: Mapping[str, str]) -> str:

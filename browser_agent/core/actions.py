@@ -93,6 +93,8 @@ class Type(BaseAction):
     """Insert all but the last character at once. For a field that is known to need no key events."""
     is_last: bool = Field(default=False, exclude=True)
     """No action follows that would take the focus away, so do that for a moment, to see the value that stays."""
+    dates: Literal["field", "locale", "locale if set"] = Field(default="field", exclude=True)
+    """What says whether 03/04/2024 is in March: the field's own order for a model, and the locale for a user."""
     origins: tuple[str, ...] | None = Field(default=None, exclude=True)
     """Set by the gate for a secret: the only origins whose fields may receive it."""
 

@@ -7,6 +7,8 @@ from .text import quote
 
 _PORTS = {"http": 80, "https": 443}
 _BARE_HOST = re.compile(r"(localhost|[\w-]+(?:\.[\w-]+)+|\[[0-9a-f:]+\])(:\d+)?(?:[/?#].*)?", re.IGNORECASE)
+SIGN_IN = re.compile(r"(?<=://)[^\s/?#:]*:([^\s/?#]+)@")
+"""The user and password in an address. The group is the password."""
 
 
 def web_address(text: str) -> str:
@@ -16,7 +18,7 @@ def web_address(text: str) -> str:
         local = bare[2] or re.fullmatch(r"localhost|[\d.]+|\[.*", bare[1])
         text = f"{'http' if local else 'https'}://{text}"
     if not origin_of(text):
-        raise ValueError(f"{quote(text)} is not an http or https address")
+        raise ValueError(f"{quote(SIGN_IN.sub('', text))} is not an http or https address")
     return text
 
 

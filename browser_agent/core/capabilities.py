@@ -28,6 +28,8 @@ class Scope:
     types_secrets: bool = False
     recorded_task: str | None = None
     """Set in a run that records or replays, which needs lasting targets and the text that each action changes."""
+    seconds: float | None = None
+    """The run's time limit, which covers the wait for downloads."""
 
 
 @dataclass(frozen=True)

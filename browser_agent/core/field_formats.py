@@ -15,7 +15,7 @@ FORMATS = {
     "color": "#ff0000",
     "range": "50",
 }
-# Digits are read as the field shows them in Chromium's default locale, month first, unless that cannot be meant.
+DATE_HINT = re.compile(r"(?i)(yyyy|mm|dd)([^\w]+(yyyy|mm|dd)){2}")
 _DATES = (
     "%Y-%m-%d",
     "%Y/%m/%d",
@@ -52,7 +52,7 @@ def dates_in(text: str) -> set[date]:
 
 def as_hinted(text: str, hint: str) -> str:
     """An ISO date in the form that a placeholder such as DD.MM.YYYY asks for. Other text is left as it is."""
-    if not (re.fullmatch(r"\d{4}-\d\d-\d\d", text) and re.fullmatch(r"(?i)(yyyy|mm|dd)([^\w]+(yyyy|mm|dd)){2}", hint)):
+    if not (re.fullmatch(r"\d{4}-\d\d-\d\d", text) and DATE_HINT.fullmatch(hint)):
         return text
     year, month, day = text.split("-")
     return hint.lower().replace("yyyy", year).replace("mm", month).replace("dd", day)

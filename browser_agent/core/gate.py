@@ -54,6 +54,7 @@ class Gate:
         """Tells the operator of the scope. A run calls `open`, which also checks its secrets."""
         if isinstance(self.operator, Lifecycle):
             start = await self.operator.begin(self.scope)
+            self.redactor.hide_sign_in(start)
             self._first_origin = self._first_origin or origin_of(start)
 
     async def open(self) -> None:
@@ -88,7 +89,8 @@ class Gate:
         try:
             filled, aim = await self._clear(action)
             outcome = await (aim.carry_out() if aim.carry_out else self.operator.execute(filled))
-            self._hide_rewritten_secret(filled, outcome)
+            if isinstance(filled, Type) and filled.origins:
+                self.redactor.hide_as_rewritten(filled.text, outcome.effect.value or "")
         except ActionFailed as error:
             message = f"{'Failed' if error.sent else 'Not done'}: {error}."
             outcome = Outcome(message=message, ok=False, sent=error.sent, target_lost=isinstance(error, TargetError))
@@ -131,12 +133,6 @@ class Gate:
             where = f"this field belongs to {aim.origin}" if aim.origin else "no field of a web page has the focus"
             raise ActionFailed(f"this secret may be typed only on {', '.join(origins)}, and {where}")
 
-    def _hide_rewritten_secret(self, action: Operation, outcome: Outcome) -> None:
-        """A field may cut or reformat a secret, into a form that the redactor does not know yet."""
-        value = outcome.effect.value or ""
-        if isinstance(action, Type) and action.origins and len(value) > 3 and self.redactor.for_model(value) == value:
-            self.redactor.hide(value)
-
     def _fill(self, action: Operation) -> Operation:
         match action:
             case Type(text=template):
@@ -146,12 +142,14 @@ class Gate:
                 if not template.endswith("\n"):  # a newline at the end of a value must not press Enter
                     text = text.rstrip("\r\n")
                 origins = tuple(sorted(set.intersection(*allowed))) if used else None
-                return action.model_copy(update={"text": text, "origins": origins})
+                dates = "locale" if names_in(template) else action.dates
+                return action.model_copy(update={"text": text, "origins": origins, "dates": dates})
             case Navigate(url=str(url)) | NewTab(url=str(url)):
                 try:
                     address = self._text(url)
                     if isinstance(self.operator, Addressing):
                         address = self.operator.absolute(address)
+                    self.redactor.hide_sign_in(address)
                     return action.model_copy(update={"url": web_address(address)})
                 except ValueError as error:
                     raise ActionFailed(str(error)) from None

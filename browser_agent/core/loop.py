@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
-from .actions import Action, CallUser, Finished, GiveUp, Terminal, Type
+from .actions import Action, CallUser, Finished, GiveUp, Terminal, Type, Wait
 from .control import Control
 from .errors import BrowserAgentError, EndRun, ScreenshotError, SettingsError, Status
 from .events import Acted, Decided, Ended, Observed, Started
@@ -18,7 +18,7 @@ from .gate import Gate, call
 from .progress import Progress
 from .protocols import Conversation
 from .publisher import Publisher
-from .results import Decision, Observation, Outcome, Result, Step, Usage
+from .results import Decision, Download, Observation, Outcome, Result, Step, Usage
 from .text import quote
 
 MISTAKES_IN_A_ROW = 3
@@ -48,6 +48,8 @@ class Run:
     shape_answer: Callable[[str | None], Awaitable[tuple[Any, Usage]]] | None = None
     pictures: Literal["all", "failure", "none"] = "none"
     """Which screenshots to take for the run record, beyond those that the model needs."""
+    minds_refusals: Callable[[], bool] = lambda: True
+    """A replay does not: it compares each write with the recorded one."""
     conclude: Callable[[Result], Result] = lambda result: result
     """The last word on the result, before anyone hears of it."""
 
@@ -58,6 +60,9 @@ class Run:
         self._verified: bool | None = None
         self._claim: Finished | None = None
         self._answer: Any = None
+        self._doubted = False
+        self._refusal = ""
+        """Of the last form, unless a check has accepted what came of it."""
 
     async def _work(self) -> None:
         await self.gate.open()
@@ -110,12 +115,18 @@ class Run:
                 outcomes.append(await self._hear(action, decision))
             else:
                 outcomes.append(await self.gate.perform(action))
+                self._note_refusal(action, outcomes[-1])
             self._steps[-1] = self._steps[-1].model_copy(update={"outcomes": tuple(outcomes)})
             await self.events.publish(Acted(step=number, action=action, outcome=outcomes[-1]))
             if isinstance(action, Terminal) or not outcomes[-1].ok:
                 break
         await self.events.release()
         return outcomes
+
+    def _note_refusal(self, action: Action, outcome: Outcome) -> None:
+        is_check = isinstance(action, Wait) and action.check
+        if is_check or outcome.effect.sent_form or outcome.effect.refusal:
+            self._refusal = outcome.effect.refusal if self.minds_refusals() else ""
 
     async def _hear(self, action: Terminal, decision: Decision) -> Outcome:
         """Answers an action that addresses the user, not the page."""
@@ -127,13 +138,13 @@ class Run:
             if answer is None:
                 raise EndRun("needs_user", question)
             return Outcome(message=f"The user answered: {quote(answer, 4000)}", sent=False)
-        doubt = await self.verify() if self.verify else None
+        doubt = await self.verify() if self.verify else self._refusal or None
         if doubt is None:
             self._claim, self._verified = action, True if self.verify else None
             return Outcome(message="Verified." if self.verify else "Done.", sent=False)
-        if self._verified is False:
+        if self._doubted:
             raise EndRun("rejected", f"The task was reported as done, but {doubt}.")
-        self._verified = False
+        self._doubted, self._verified = True, False if self.verify else None
         message = self.gate.redactor.for_model(f"The task is not done yet: {doubt}. Look again and complete it.")
         return Outcome(message=message, ok=False, sent=False)
 
@@ -198,6 +209,9 @@ class Run:
         patient = status not in ("stopped", "timed_out")
         picture = await self.gate.picture() if self.pictures != "none" and patient and status != "finished" else None
         downloads, _ = await asyncio.gather(self.gate.close(patient=patient), self.conversation.close())
+        if status == "finished" and (lost := _lost(downloads)):
+            late = self.limits.timeout and time.monotonic() - started >= self.limits.timeout
+            status, reason = "timed_out" if late else "error", f"The download {quote(lost.name)} is lost. {lost.note}"
         result = Result(
             task=self.task,
             status=status,
@@ -211,3 +225,8 @@ class Run:
             notices=tuple(notice for step in self._steps for notice in step.decision.notices),
         )
         return await self.events.finish(Ended(result=self.conclude(result), screenshot=picture))
+
+
+def _lost(downloads: Sequence[Download]) -> Download | None:
+    """One that failed, and was not fetched again."""
+    return next((each for each in {each.name: each for each in downloads}.values() if each.failed), None)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -41,6 +41,9 @@ class Brief:
     screen: Screen = "browser"
     explorer: Exploring | None = None
     examiner: Examining | None = None
+    plain_reader: PageReader | None = None
+    """`reader` with nothing redacted, for finding and checking. What it reads goes to no model but through `redact`."""
+    redact: Callable[[str], str] = str
 
 
 class Conversation(Protocol):

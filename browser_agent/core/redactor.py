@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-import base64
-import html.entities
+import copy
+import dataclasses
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar, cast
+from urllib.parse import unquote
 
 from pydantic import BaseModel
+
+from .addresses import SIGN_IN
+from .secret_forms import forms_of, is_common
 
 T = TypeVar("T")
 MASK = "••••••"
@@ -27,20 +31,16 @@ _VOCABULARY = {
     "keys",
     "file",
 }
-_SHORT = 4
+_USERS_OWN = {"answer", "value"}
 _COVERED_PASSWORD = 6
-_STATED_PASSWORD = re.compile(
-    r"(?:pass(?:word|phrase|code)|密码)\s*(?:is|of|to|as|with|是|为)?\s*[:=：]?\s*"
-    r"(?:[\"“'‘]([^\"”'’\n]{3,})[\"”'’]|((?=\S*[\d@#$%^&*_+-])[^\s\"']{3,}[^\s\"'.,;)]))",
-    re.IGNORECASE,
-)
 
 
 class Redactor:
     """Knows two kinds of value: secrets, which not even the model may see, and passwords that the model typed."""
 
     def __init__(self) -> None:
-        self._named = _Patterns()
+        self._named: dict[str, str] = {}
+        self._private = _Patterns()
         self._secrets = _Patterns()
         self._on_screen = _Patterns()
         self._everything = _Patterns()
@@ -59,8 +59,25 @@ class Redactor:
         """Keeps `value` from the model and from all output."""
         for patterns in (self._secrets, self._on_screen, self._everything):
             patterns.add(value, stand_in)
-        if stand_in != MASK:
-            self._named.add(value, stand_in)
+        if stand_in == MASK or not is_common(value.strip()):
+            self._private.add(value, stand_in)
+        if stand_in != MASK and not is_common(value.strip()):
+            self._named[value] = stand_in
+
+    def hide_as_rewritten(self, typed: str, held: str) -> None:
+        """A field may cut or reformat a secret, into a form that is not known yet."""
+        one, other = (re.sub(r"[\W_]", "", text).casefold() for text in (typed, held))
+        if min(len(one), len(other)) > 2 and (one in other or other in one) and self.for_model(held) == held:
+            for patterns in (self._secrets, self._on_screen, self._everything):
+                patterns.add(held, self._secrets.values.get(typed.strip(), MASK))
+
+    def hide_sign_in(self, address: str) -> None:
+        """The password in http://user:password@host."""
+        if found := SIGN_IN.search(address):
+            self._named[found[0]] = ""  # the browser has it by now
+            self.hide(f":{unquote(found[1])}@", f":{MASK}@")
+            self._named.pop(f":{unquote(found[1])}@", None)
+            self.hide_credential(unquote(found[1]))
 
     def hide_credential(self, value: str) -> None:
         """Local servers take any word for a key, and "ollama" or "none" must stay readable on pages."""
@@ -70,18 +87,20 @@ class Redactor:
     def hide_password(self, value: str) -> None:
         """Keeps `value` from all output. The model still needs it."""
         self._everything.add(value, MASK)
+        self._private.add(value, MASK)
         if len(value.strip()) >= _COVERED_PASSWORD:  # a shorter one, such as "admin", is an ordinary word of the page
             self._on_screen.add(value, MASK)
 
-    def hide_stated_passwords(self, task: str) -> None:
-        """A printed line cannot be taken back, so what a task calls a password is hidden before it is typed."""
-        for quoted, bare in _STATED_PASSWORD.findall(task):
-            if "{{" not in quoted + bare:
-                self.hide_password(quoted or bare)
-
     def name_secrets(self, text: str) -> str:
-        """For the user's own words, which may be typed: a mask there would be typed in the value's place."""
-        return self._named.replace(text)
+        """For the user's own words on their way to a model. Only an exact copy is named, so the same gets typed."""
+        if not self._named:
+            return text
+        values = "|".join(map(re.escape, sorted(self._named, key=len, reverse=True)))
+        return re.sub(rf"\{{\{{[^{{}}]*\}}\}}|{values}", lambda found: self._named.get(found[0], found[0]), text)
+
+    def holds_private_text(self, data: object) -> bool:
+        """A declared secret that is a common word does not count: it stands in the task as that word."""
+        return map_text(data, self._private.replace) != data
 
     def for_model(self, data: T) -> T:
         return map_text(data, self._secrets.replace) if self._secrets.values else data
@@ -100,16 +119,26 @@ class Redactor:
 def map_text(data: T, change: Callable[[str], str]) -> T:
     """A copy of `data` with every free text in it changed."""
 
-    def walk(value: Any) -> Any:
-        if isinstance(value, str):
-            return change(value)
-        if isinstance(value, BaseModel):
-            return value.model_copy(update={name: walk(item) for name, item in value if name not in _VOCABULARY})
-        if isinstance(value, dict):
-            return {name: item if name in _VOCABULARY else walk(item) for name, item in value.items()}
-        return type(value)(map(walk, value)) if type(value) in (list, tuple) else value
+    def part(name: str, item: Any, ours: bool) -> Any:
+        return item if ours and name in _VOCABULARY else walk(item, ours and name not in _USERS_OWN)
 
-    return cast(T, walk(data))
+    def walk(value: Any, ours: bool) -> Any:
+        if isinstance(value, str):
+            changed = change(value)
+            return value if changed == value else changed  # an enum's member stays one
+        if isinstance(value, BaseModel):
+            return value.model_copy(update={name: part(name, item, ours) for name, item in value})
+        if isinstance(value, dict):
+            return {name: part(name, item, ours) for name, item in value.items()}
+        if dataclasses.is_dataclass(value) and not ours and not isinstance(value, type):
+            value = copy.copy(value)
+            for field in dataclasses.fields(value):
+                object.__setattr__(value, field.name, walk(getattr(value, field.name), ours))
+        if type(value) in (list, tuple, set, frozenset):
+            return type(value)(walk(item, ours) for item in value)
+        return value
+
+    return cast(T, walk(data, True))
 
 
 class _Patterns:
@@ -125,7 +154,7 @@ class _Patterns:
         longest_first = sorted(self.values, key=len, reverse=True)
         self._stand_ins = [self.values[value] for value in longest_first]
         kept = "|".join(map(re.escape, set(self._stand_ins)))
-        groups = "|".join(f"({'|'.join(_forms(value))})" for value in longest_first)
+        groups = "|".join(f"({'|'.join(forms_of(value))})" for value in longest_first)
         self._pattern = re.compile(f"{kept}|{groups}", re.IGNORECASE)
 
     def find(self, text: str) -> Iterable[re.Match[str]]:
@@ -137,48 +166,3 @@ class _Patterns:
         return self._pattern.sub(
             lambda found: self._stand_ins[found.lastindex - 1] if found.lastindex else found[0], text
         )
-
-
-def _forms(value: str) -> Iterator[str]:
-    """Patterns for the value as pages, URLs and replies write it."""
-    if len(value) < _SHORT:
-        yield rf"(?:(?<![a-z0-9])|(?<=%[0-9a-f]{{2}})){''.join(map(_spellings, value))}(?![a-z0-9])"
-        return
-    # Input masks and one-digit boxes put separators between the characters.
-    characters = [_spellings(char) for char in value if not char.isspace()]
-    gap = r"(?:[\s+().\-/]|%20){0,3}" if re.fullmatch(r"[\d\s-]+", value) else r"(?:[\s+]|%20|%2520|\\n|%0A){0,3}"
-    yield gap.join(characters)
-    if len(kernel := [char for char in value if char.isalnum()]) >= 6 and any(map(str.isdigit, kernel)):
-        yield r"[\s().,/_-]{0,2}".join(kernel)  # with its own separators dropped or moved
-    # A value that was cut short is still a leak.
-    if len(value) > 24:
-        yield gap.join(characters[:12]) + r"[^\s\"']*"
-    yield (
-        "".join(characters[:3])
-        + "".join(f"(?:{gap}{each}" for each in characters[3:24])
-        + ")?" * len(characters[3:24])
-        + "(?=…)"
-    )
-    for data in {
-        value.encode(encoding, errors="replace") for encoding in ("utf-8", "latin-1")
-    }:  # btoa() writes Latin-1
-        yield from _binary_forms(data)
-
-
-def _binary_forms(data: bytes) -> Iterator[str]:
-    yield data.hex()
-    for lead in range(3):  # base64 differs with the value's offset in the encoded text
-        encoded = base64.b64encode(bytes(lead) + data).decode()
-        steady = encoded[(lead * 8 + 5) // 6 : (lead + len(data)) * 8 // 6]
-        body = "".join({"+": "(?:[+-]|%2B)", "/": "(?:[/_]|%2F)"}.get(char, char) for char in steady)
-        yield rf"(?-i:{body})[a-z0-9]?=*"
-
-
-def _spellings(char: str) -> str:
-    percent = "".join(f"%(?:25)?{byte:02x}" for byte in char.encode(errors="replace"))
-    if char.isascii() and char.isalnum():
-        return f"(?:{char}|{percent})"
-    units = char.encode("utf-16-be", errors="replace")
-    escaped = "".join(rf"\\u{units[at : at + 2].hex()}" for at in range(0, len(units), 2))
-    entity = html.entities.codepoint2name.get(ord(char), "apos" if char == "'" else "#")
-    return rf"(?:\\{{0,3}}{re.escape(char)}|{percent}|{escaped}|&{entity};|&#0*{ord(char)};|&#x0*{ord(char):x};)"

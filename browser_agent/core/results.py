@@ -54,6 +54,7 @@ class Download(Data):
     name: str
     path: Path | None = None
     note: str = ""
+    failed: bool = False
 
 
 class Effect(Data):
@@ -74,6 +75,10 @@ class Effect(Data):
     requested: bool = False
     refused: bool = False
     """Whether the site answered one of those requests with an error."""
+    sent_form: bool = False
+    """Whether a form or another write went out."""
+    refusal: str = ""
+    """Why the browser or the site did not accept it."""
     status: int = 0
     """The HTTP status of the page that was loaded, if one was."""
     mutated: bool = False

@@ -78,7 +78,7 @@ class Planning(Program):
                 subtask = "finish the task"
                 raise _Failed(self.outcomes[-1].message)  # `verify` did not agree
             except _Failed as failure:
-                why = f"{subtask} (failed: {failure})"
+                why = f"{subtask} (failed: {self._brief.redact(str(failure))})"
                 self._log.append(why)
         raise EndRun("error", f"The task failed after {1 + MOST_REPLANS} plans. The last failure: {why}")
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 
 from browser_agent.core import actions
 from browser_agent.core.errors import SettingsError
-from browser_agent.core.field_formats import FORMATS, as_value
+from browser_agent.core.field_formats import FORMATS, as_value, dates_in
 from browser_agent.core.placeholders import names_in, placeholder
 from browser_agent.core.playwright_terms import playwright_keys
 from browser_agent.core.targets import Target
@@ -147,7 +147,9 @@ class _Writer(Code):
         if not on:
             yield f"page.keyboard.type({text})"
         elif step.expect.field in FORMATS or getattr(action.at, "role", "") == "slider":
-            yield f"{on}.fill({self.text(as_value(step.expect.field, action.text))})"
+            # Only the recorded value says which way 03/04/2024 was read.
+            written = step.expect.value if len(dates_in(action.text.split(" ")[0])) > 1 else None
+            yield f"{on}.fill({self.text(written or as_value(step.expect.field, action.text))})"
         elif action.replace and (step.expect.verbatim or step.expect.field == "password"):
             yield f"{on}.fill({text})"
         else:

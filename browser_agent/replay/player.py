@@ -15,6 +15,7 @@ from browser_agent.core.results import Decision, Effect, Observation, Outcome
 from browser_agent.core.targets import Element, Target
 from browser_agent.core.text import quote
 from browser_agent.models.scripted import Program
+from browser_agent.models.steps.grammar import NotSteps, parse
 from browser_agent.models.steps.model import StepModel, judge
 
 from . import version_1
@@ -54,6 +55,9 @@ class Replaying(Program):
         self._values = values
         self._healer = healer
         self._why_no_healer = why_no_healer
+        self._is_in_steps = False
+        with contextlib.suppress(NotSteps):
+            self._is_in_steps = bool(parse(brief.task))
         self._banners: list[RecordedStep] = []
         self._flashes: Sequence[str] = ()
 
@@ -76,7 +80,7 @@ class Replaying(Program):
                 async for decision in self._play(step, name):
                     yield decision
             except TargetError as missing:
-                yield self._hand_over(name, missing)
+                yield self._hand_over(name, TargetError(self._brief.redact(str(missing))))
             self.played.append(step)
         while True:  # a claim that `verify` rejects stays rejected: every step has been sent
             yield Decision(actions=(actions.Finished(),))
@@ -118,6 +122,8 @@ class Replaying(Program):
 
     async def _aimed(self, step: RecordedStep) -> tuple[actions.Operation, Element | None]:
         update: dict[str, Any] = {}
+        if isinstance(step.action, actions.Type) and self._is_in_steps:
+            update["dates"] = "locale if set"
         element = None
         for field in ("to", "at"):
             if isinstance(place := actions.place_of(step.action, field), Target):

@@ -8,6 +8,7 @@ import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -66,6 +67,12 @@ class Replay:
         if self.mode == "strict":
             return _Refusing(self.absence())
         return _Watched(model.begin(self._brief), Recorder(self._values))
+
+    @property
+    def is_comparing(self) -> bool:
+        """Whether recorded steps are running that know which writes they sent."""
+        steps = self.recorded.steps if self.recorded and self._playing and not self._playing.healing else ()
+        return any(not step.version_1 for step in steps)
 
     def absence(self) -> str:
         why = "is of another task or other values" if self._stored else "does not exist"
@@ -130,7 +137,7 @@ class Replay:
 
     def _remember(self, answer: Answer) -> None:
         made = Recording(task=self._task, answer=answer)
-        if not self._holds_private_text(made):
+        if not self._gate.redactor.holds_private_text(made):
             made.save(self.path)
             self.verdict = "healed" if self.recorded else "recorded"
 
@@ -160,7 +167,7 @@ class Replay:
         start, earlier = result.steps[0].url, self.recorded.despite if self.recorded else ()
         made = Recording(
             task=self._task,
-            start=start.removeprefix(origin_of(start)).partition("?")[0] if origin_of(start) else "",
+            start=urlsplit(start)._replace(scheme="", netloc="").geturl().partition("?")[0] if origin_of(start) else "",
             # Steps that were kept hold the numbers of the values that they were recorded with.
             made_with=self._values.fingerprint if self._values.as_recorded else "several",
             only_for=ties_of(recorder.steps, self._answer, self._values),
@@ -168,15 +175,12 @@ class Replay:
             steps=recorder.steps,
             answer=self._answer,
         )
-        if self._holds_private_text(made):
+        if self._gate.redactor.holds_private_text(made):
             raise NotRecordable(
                 "a password that was not declared would be in the file. Write {{PASSWORD}} in the task, and declare it "
                 'with secrets={"PASSWORD": ...} or --secret PASSWORD'
             )
         return made
-
-    def _holds_private_text(self, made: Recording) -> bool:
-        return self._gate.redactor.for_output(made) != made
 
     async def _typed(self, recorded: Answer | None, schema: type[T], ask: Callable[[], Awaitable[T]]) -> T:
         adapter = TypeAdapter(schema)

@@ -20,6 +20,8 @@ class RecordStore:
     def __init__(self, redactor: Redactor) -> None:
         self.with_reports = True
         self.writers: deque[RecordWriter] = deque(maxlen=_RUNS_KEPT_CLEAN)
+        self.failure: RecordError | None = None
+        """The first write that failed."""
         self._redactor = redactor
 
     def open(self, parent: str | Path) -> tuple[Path, Listener]:
@@ -28,6 +30,13 @@ class RecordStore:
         self.writers.append(writer)
 
         async def listen(event: Event) -> None:
+            try:
+                await write(event)
+            except RecordError as error:
+                self.failure = self.failure or error
+                raise
+
+        async def write(event: Event) -> None:
             writer(event)
             if isinstance(event, Ended):
                 # An earlier task may have named a password that only this run typed.

@@ -37,7 +37,16 @@ def load_settings(**flags: Any) -> Settings:
     """`flags` that are None were not given."""
     _refuse_misspelt_variables()
     given = {name: value for name, value in flags.items() if value is not None}
-    sources = _with_preset({_FLAGS: given, _ENVIRONMENT: _environment(), "pyproject.toml": _project_settings()})
+    return _merged(_with_preset({_FLAGS: given, _ENVIRONMENT: _environment(), "pyproject.toml": _project_settings()}))
+
+
+def load_guards() -> Settings:
+    """For the limits and the allow-list. A preset has none of them, and so is not fetched."""
+    _refuse_misspelt_variables()
+    return _merged({_ENVIRONMENT: _environment(), "pyproject.toml": _project_settings()})
+
+
+def _merged(sources: Sources) -> Settings:
     try:
         loaded = _Loaded(sources=sources)  # type: ignore[call-arg]
     except ValidationError as error:
@@ -102,6 +111,8 @@ def _project_settings() -> dict[str, Any]:
         tools = tomllib.loads(file.read_text(encoding="utf-8-sig")).get("tool", {})
     except (OSError, ValueError) as error:
         raise SettingsError(f"{file} cannot be read: {error}") from None
+    if not (isinstance(tools, dict) and isinstance(tools.get("browser-agent", {}), dict)):
+        raise SettingsError(f"In {file}, tool.browser-agent must be a table, under the line [tool.browser-agent].")
     if "browser_agent" in tools:
         raise SettingsError(f"{file} has [tool.browser_agent]. Did you mean [tool.browser-agent]?")
     values = {key.replace("-", "_"): value for key, value in tools.get("browser-agent", {}).items()}

@@ -81,7 +81,7 @@ async def _hits(query: str, engine: str, count: int, options: SearchOptions) -> 
     if engine not in engines.RESULTS_PAGES:
         raise SearchError(f"{engine} is asked through the ddgs library, which takes no url and must support it.")
     try:
-        async with BrowserOperator.launch(proxy=proxy, executable=options.get("executable")) as browser:
+        async with BrowserOperator.launch(proxy=proxy, executable=options.get("executable"), allow=None) as browser:
             return await engines.ask_in_browser(browser, query, engine, url)
     except BrowserError as error:
         raise SearchError(f"{engine} cannot be asked. {error}") from None

@@ -99,7 +99,10 @@ def test_after_a_kill_it_carries_on_and_repeats_nothing(web, shop):
     assert statuses() == {"a": "finished"}
     assert (cli(*command).returncode, shop.sent) == (1, ["a", "b", "c"])
     assert statuses() == {"a": "finished", "b": "interrupted", "c": "finished"}
-    assert (cli(*command, "--retry").returncode, shop.sent) == (0, ["a", "b", "c", "b"])
+    cut_off = json.loads(Path("out/results.jsonl").read_text().splitlines()[1])
+    assert Path("out", cut_off["report"]).exists() and (cut_off["task"], cut_off["steps"]) == (TASK, 2)
+    assert (cli(*command, "--retry").returncode, shop.sent) == (1, ["a", "b", "c"])
+    assert (cli(*command, "--retry-acted").returncode, shop.sent) == (0, ["a", "b", "c", "b"])
     with pytest.raises(SettingsError, match="has changed since it finished"):
         run_batch("rows.csv", "out", task="click Send", settings={"url": web.url})
 
@@ -264,3 +267,45 @@ def test_on_dask_downloads_go_to_their_folder_and_an_interrupt_stops_the_workers
     process.communicate()
     assert not alive([child for worker in workers for child in worker.children(recursive=True)])
     assert (shop.sent, len(list(Path("out/runs").glob("*/run.jsonl")))) == (["a"], 1)
+
+
+def test_on_dask_a_task_acts_no_more_once_its_batch_is_killed(web, shop, cluster):
+    address, workers = cluster
+    shop.held = {"a"}
+    task = f"{TASK}; wait 2 seconds; click Send"
+    process = start_cli("batch", rows("a"), "--task", task, "--url", web.url, "--scheduler", address)
+    assert eventually(lambda: shop.sent, 90)
+    process.kill()
+    process.communicate()
+    shop.release.set()
+
+    def pages():
+        children = [child for worker in workers for child in worker.children(recursive=True)]
+        with contextlib.suppress(psutil.Error):
+            return [child for child in children if "--type=renderer" in " ".join(child.cmdline())]
+
+    assert eventually(lambda: pages() == [], 30) and shop.sent == ["a"]
+
+
+def test_retry_repeats_only_rows_that_sent_no_write(web):
+    posts = []
+    web.pages["/"] = "<form method=post action=/go><input aria-label=Name name=n pattern=[a-z]+><button>Send</button>"
+    web.pages["/go"] = lambda request: posts.append(request.body) or (500, {}, "Oops")
+
+    def attempts(**options):
+        batch = run_batch(rows("ada", "7"), "out", task=TASK, settings={"url": web.url}, **options)
+        return [(each.attempt, each.may_have_acted) for each in batch.results]
+
+    assert attempts() == [(1, True), (1, False)]
+    assert attempts(retry=True) == [(1, True), (2, False)] and len(posts) == 1
+    assert attempts(retry_acted=True) == [(2, True), (3, False)] and len(posts) == 2
+
+
+def test_a_batch_stops_when_it_cannot_keep_records_and_burns_no_row(web, shop):
+    Path("out").mkdir()
+    for name in ("started.jsonl", "runs"):
+        Path("out", name).touch()
+    arguments = "batch", rows("a", "b", "c"), "--output", "out", "--url", web.url, "--task", TASK, "--workers", "1"
+    assert cli(*arguments).returncode == 1 and not shop.sent and len(statuses()) == 1
+    Path("out/runs").unlink()
+    assert cli(*arguments).returncode == 0 and shop.sent == ["a", "b", "c"]

@@ -16,6 +16,7 @@ SAME = {
     "header case.csv": CLEAN.replace("id,Full name,code", "ID, FULL_NAME ,Code"),
     "empty rows.csv": CLEAN.replace("\nb", "\n\n,,\nb") + ",,\n",
     "title.csv": "sep=,\nCustomers, March,\n\n" + CLEAN,
+    "notes.csv": 'id,"Full\nname",code,Expected delivery,Expected date\na,"Doe, Zoë",007,,\nb,Roe; R,1.50,May,1\n',
     "old mac.csv": CLEAN.replace("\n", "\r"),
     "lines.jsonl": '{"id": "a", "Full name": "Doe, Zoë", "code": "007"}\n\n'
     '{"id": "b", "full name": "Roe; R", "code": 1.50}\n',
@@ -52,7 +53,7 @@ def test_files_as_they_are_really_saved_give_the_same_tasks(name):
         ("a.csv", f"click Go,{URL}\n", "no header row"),
         ("a.csv", "task,url\n", "no rows"),
         ("a.csv", "task,url\nclick Zoë".encode("cp1252"), "line 2 is not UTF-8"),
-        ("a.xlsx", "PK", "save as CSV"),
+        ("a.xlsx", "PK", "not an Excel workbook"),
         ("a.jsonl", '{"task": "click Go", "url": "localhost"}\n{"task": ', "line 2 is not valid JSON"),
         ("a.jsonl", '{"task": ["click Go"]}', "task must be one value"),
         ("a.yaml", "- task: click A\n  task: click B", "used twice"),
@@ -69,3 +70,20 @@ def test_a_bad_file_names_the_row_and_the_cause_before_anything_runs(name, conte
 def test_a_value_in_a_url_stays_one_value():
     [task] = load_tasks([{"q": "a&b=c #d"}], Defaults("click Go", URL + "?q={{q}}"))
     assert task.url == URL + "?q=a%26b%3Dc%20%23d"
+
+
+@pytest.mark.parametrize(
+    ("last", "why"), [("c,Poe", "line 4 has 2 of 3 cells"), ("Total,,8.50", "line 4 starts with .Total.")]
+)
+def test_a_row_that_is_cut_short_or_a_sum_is_refused(last, why):
+    Path("rows.csv").write_text(CLEAN + last, encoding="utf-8")
+    with pytest.raises(SettingsError, match=why):
+        load_tasks("rows.csv", Defaults(TASK, URL))
+
+
+def test_null_in_yaml_is_empty_unless_quoted():
+    Path("rows.yaml").write_text("- {Full name: 'null', code: null}\n- {Full name: ~, code: }")
+    assert [list(task.variables.values()) for task in load_tasks("rows.yaml", Defaults(TASK, URL))] == [
+        ["null", ""],
+        ["", ""],
+    ]

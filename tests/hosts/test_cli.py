@@ -85,7 +85,7 @@ def test_site_serves_the_shop():
     [
         ("import browser_agent.hosts.pytest.plugin", ("playwright", "openai", "pydantic")),
         (
-            "from browser_agent.hosts.cli import app; app(['run', '--help'], standalone_mode=False)",
+            "from browser_agent.hosts.cli.commands import app; app(['run', '--help'], standalone_mode=False)",
             ("playwright", "openai"),
         ),
         ("import browser_agent.core.loop", ("playwright", "openai")),

@@ -78,7 +78,7 @@ def test_a_number_follows_its_variable_and_others_are_then_left_open(run):
 
 CHANCE = """<script>setInterval(() => {
   if (n.textContent && !window.told) document.body.insertAdjacentHTML('beforeend', told = '<div role=alert>Our news?</div>');
-  fetch('/alive', {method: 'POST'});
+  window.asking ??= fetch('/alive', {method: 'POST'}).then(() => { asking = null; });
 }, 5);
 addEventListener('submit', () => { fetch('/analytics/event', {method: 'POST'}); fetch('OTHER/x', {method: 'POST'}); })</script>"""
 

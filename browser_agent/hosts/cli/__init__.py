@@ -1,5 +1,12 @@
 """The `browser-agent` command. `commands` declares each one, and a file of its name carries it out."""
 
-from .commands import app, main
+import sys
 
-__all__ = ["app", "main"]
+
+def main() -> None:
+    try:
+        from . import commands  # slow enough for Ctrl-C to come in the middle
+
+        commands.main()
+    except KeyboardInterrupt:
+        sys.exit(130)

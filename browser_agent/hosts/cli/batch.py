@@ -36,9 +36,11 @@ async def run_batch_command(settings: Settings, file: Path, /, **options: Unpack
     counts = ", ".join(
         f"{count} {status}" for status, count in Counter(each.status for each in batch.results).most_common()
     )
+    unfinished = Counter(each.may_have_acted for each in batch.results if each.status != "finished")
     say(
         (f"{counts}.", "bold green" if batch.ok else "bold red"),
-        "" if batch.ok else " --retry runs the unfinished ones again.",
+        f" {unfinished[False]} sent no write, and can be run again with --retry." if unfinished[False] else "",
+        f" {unfinished[True]} may have acted: check the site before --retry-acted." if unfinished[True] else "",
     )
     data(str(batch.folder / INDEX))
     return 0 if batch.ok else NOT_FINISHED

@@ -13,7 +13,7 @@ from browser_agent.core.errors import BrowserAgentError, SettingsError
 from browser_agent.settings import Settings
 
 from .flags import variables_from, with_settings
-from .terminal import INTERRUPTED, NOT_FINISHED, WRONG_USAGE, complain, drive
+from .terminal import NOT_FINISHED, WRONG_USAGE, complain, drive
 
 app = typer.Typer(
     help="A task in words goes in; a real Chromium carries it out.",
@@ -120,7 +120,10 @@ def batch(
     workers: Annotated[
         int, typer.Option(min=1, envvar="BROWSER_AGENT_WORKERS", help="How many tasks run at once.")
     ] = 4,
-    retry: Annotated[bool, typer.Option("--retry", help="Run the failed and interrupted tasks again.")] = False,
+    retry: Annotated[bool, typer.Option("--retry", help="Run unfinished tasks again if they sent no write.")] = False,
+    retry_acted: Annotated[
+        bool, typer.Option("--retry-acted", help="Run all unfinished tasks again, even if they may have acted.")
+    ] = False,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", envvar="BROWSER_AGENT_SCHEDULER", help="Run on this Dask cluster.")
     ] = None,
@@ -128,7 +131,11 @@ def batch(
     """Run many tasks. Run again with the same --output, it carries on."""
     from .batch import run_batch_command
 
-    drive(run_batch_command(settings, tasks, task=task, workers=workers, retry=retry, scheduler=scheduler))
+    drive(
+        run_batch_command(
+            settings, tasks, task=task, workers=workers, retry=retry, retry_acted=retry_acted, scheduler=scheduler
+        )
+    )
 
 
 @app.command()
@@ -172,5 +179,3 @@ def main() -> None:
     except BrowserAgentError as error:
         complain(str(error))
         sys.exit(WRONG_USAGE if isinstance(error, SettingsError) else NOT_FINISHED)
-    except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)

@@ -3,7 +3,7 @@
 from browser_agent.core.errors import SettingsError, missing_extra
 from browser_agent.settings import Settings
 
-from .terminal import say
+from .terminal import say, status_after_signal
 
 
 async def serve_mcp(settings: Settings, host: str, port: int | None, *, evaluate: bool) -> int:
@@ -18,5 +18,5 @@ async def serve_mcp(settings: Settings, host: str, port: int | None, *, evaluate
     elif host != "127.0.0.1":
         raise SettingsError("--host applies to HTTP, which needs --port.")
     else:
-        await transports.serve_stdio(settings, evaluate=evaluate)
+        await transports.serve_stdio(settings, status_after_signal, evaluate=evaluate)
     return 0

@@ -43,6 +43,7 @@ async def run_task(settings: Settings, task: str, pairs: Sequence[str], *, confi
     announce_utio(settings)
     async with open_operator(settings, url) as browser:
         agent = make_agent(settings, browser, secrets=secrets, variables=variables)
+        agent.redactor.hide_sign_in(url or "")
         status = await run_and_show(
             agent, task, as_json=as_json, confirm=_confirm if confirm else None, recording=settings.recording
         )

@@ -21,6 +21,7 @@ from browser_agent.settings import Settings
 
 NOT_FINISHED, WRONG_USAGE, INTERRUPTED, TERMINATED = 1, 2, 130, 143
 console = Console(stderr=True, highlight=False, soft_wrap=True)
+_terminated = threading.Event()
 
 
 def say(*parts: str | tuple[str, str]) -> None:
@@ -99,15 +100,13 @@ async def ask(question: str) -> str | None:
 
 def drive(work: Coroutine[Any, Any, int]) -> None:
     """Runs a command to its exit status. Ctrl-C and SIGTERM cancel it, and it cleans up."""
-    status = INTERRUPTED
 
     async def main() -> int:
         task = asyncio.current_task()
         assert task
 
         def terminate() -> None:
-            nonlocal status
-            status = TERMINATED
+            _terminated.set()
             task.cancel()
 
         with contextlib.suppress(NotImplementedError):  # Windows
@@ -118,7 +117,12 @@ def drive(work: Coroutine[Any, Any, int]) -> None:
         status = asyncio.run(main())
     except (KeyboardInterrupt, asyncio.CancelledError):
         say(("Interrupted.", "yellow"))
+        status = status_after_signal()
     sys.exit(status)
+
+
+def status_after_signal() -> int:
+    return TERMINATED if _terminated.is_set() else INTERRUPTED
 
 
 def announce_utio(settings: Settings) -> None:

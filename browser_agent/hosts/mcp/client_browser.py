@@ -21,7 +21,7 @@ from browser_agent.core.errors import (
 from browser_agent.core.gate import Gate
 from browser_agent.core.placeholders import Secret
 from browser_agent.core.redactor import Redactor
-from browser_agent.core.results import Download, Observation, Screenshot, View
+from browser_agent.core.results import Observation, Screenshot, View
 from browser_agent.core.targets import Element, Target
 from browser_agent.operators.browser.operator import BrowserOperator
 from browser_agent.operators.factory import open_operator, operator_pool
@@ -52,7 +52,6 @@ class ClientBrowser:
         self.marks: tuple[Element, ...] = ()
         self.capture: Screenshot | None = None
         """What points refer to, until another look takes its place."""
-        self.downloads: list[Download] = []
         self._own_context = own_context
         self._open: contextlib.AsyncExitStack | None = None
         self._turn = asyncio.Lock()

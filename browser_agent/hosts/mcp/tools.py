@@ -181,11 +181,8 @@ async def browser_read_links(client: ClientBrowser, page: PageNumber = 1) -> Too
 @tool("reads")
 async def browser_get_download_list(client: ClientBrowser) -> ToolOutput:
     """The files downloaded so far."""
-    client.downloads += await client.browser.inspector.collect_downloads()
-    return (
-        "\n".join(f"{each.name}: {each.path or each.note}" for each in client.downloads)
-        or "Nothing has been downloaded."
-    )
+    downloads = await client.browser.inspector.all_downloads()
+    return "\n".join(f"{each.name}: {each.path or each.note}" for each in downloads) or "Nothing has been downloaded."
 
 
 @tool("moves")
@@ -286,7 +283,6 @@ async def browser_run_task(client: ClientBrowser, task: str) -> ToolOutput:
         result = failure.result
     finally:
         await client.gate.open()
-    client.downloads += result.downloads
     steps = [line for step in result.steps for line in step.lines()][-10:]
     if result.status != "finished":
         raise ActionFailed("\n".join([f"Not finished ({result.status}): {result.reason}", *steps]))

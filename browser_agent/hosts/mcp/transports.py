@@ -35,7 +35,7 @@ def check(settings: Settings, *, evaluate: bool) -> None:
         raise SettingsError("A script could read a secret from its field and disguise it. Drop --evaluate or --secret.")
 
 
-async def serve_stdio(settings: Settings, *, evaluate: bool) -> None:
+async def serve_stdio(settings: Settings, exit_status: Callable[[], int], *, evaluate: bool) -> None:
     client = ClientBrowser(settings, own_context=False)
     server = make_server(settings, lambda _: client, evaluate=evaluate)
 
@@ -50,7 +50,7 @@ async def serve_stdio(settings: Settings, *, evaluate: bool) -> None:
         await client.close()
         if not speaking.done():  # a signal came, and nothing can interrupt the SDK's read of stdin
             sys.stderr.flush()
-            os._exit(130)
+            os._exit(exit_status())
 
 
 class Clients:

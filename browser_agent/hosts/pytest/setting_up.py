@@ -64,12 +64,14 @@ class Setup:
             options["planner"] = make_planner(settings)
         self.model = model or make_model(settings)
         self.options: Any = {"record": output, **options}
+        self._locale = settings.locale
         self._keeps_records = "record" in options
 
     @contextlib.contextmanager
     def running(self, browser: BrowserOperator, agent: GUIAgent) -> Iterator[None]:
         request = self._request
         browser.base_url = request.getfixturevalue("browser_context_args").get("base_url")
+        browser.read_dates_as(request.getfixturevalue("browser_context_args").get("locale") or self._locale)
         browser.trace_is_scrubbed = request.config.getoption("--tracing") != "off"
         request.node.stash[REDACTORS].append(agent.redactor)
         agent.records.with_reports = self._keeps_records

@@ -15,7 +15,7 @@ from browser_agent.core.capabilities import Examining
 from browser_agent.core.errors import SettingsError, TargetError
 from browser_agent.core.evidence import Region
 from browser_agent.core.names import reads_as
-from browser_agent.core.placeholders import fill
+from browser_agent.core.placeholders import fill, names_in
 from browser_agent.core.protocols import Brief
 from browser_agent.core.seeing import shows
 from browser_agent.core.targets import Element, Target
@@ -56,8 +56,10 @@ class Finding:
 
 class Checker:
     def __init__(self, brief: Brief, check: Check) -> None:
+        if check.words and set(names_in(check.words.text)) & set(brief.secrets):
+            brief = replace(brief, plain_reader=None)  # a redacted page has the secret's name where it has the secret
         assert brief.reader
-        self._brief, self._reader, self._check = brief, brief.reader, check
+        self._brief, self._reader, self._check = brief, brief.plain_reader or brief.reader, check
         self._finder = Finder(brief)
         self._wanted = self._filled(check.words)
         self._subject: Element | None = None

@@ -44,7 +44,8 @@ class Match:
 class Finder:
     def __init__(self, brief: Brief, url: str = "") -> None:
         assert brief.reader
-        self._reader, self._explorer, self._variables = brief.reader, brief.explorer, brief.variables
+        self._reader = brief.plain_reader or brief.reader
+        self._explorer, self._variables = brief.explorer, brief.variables
         self._url = url
 
     async def find(self, phrase: Words, need: Need, patience: float | None = None) -> Element:

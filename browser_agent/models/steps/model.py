@@ -78,7 +78,7 @@ class Following(Program):
                 f"This operator cannot read its screen, so it needs a vision model. {HOW_TO_SET_A_MODEL}"
             )
         self._steps = steps
-        self._reader = brief.reader
+        self._reader = brief.plain_reader or brief.reader
         self._variables = brief.variables
         self._open_list: Element | None = None
         self._brief = brief
@@ -122,7 +122,7 @@ class Following(Program):
             if answer := self._answer(step, dialog):
                 yield answer
                 return
-            if step.verb == "wait" and shows(dialog.message, self._filled(step)):
+            if step.verb == "wait" and shows(dialog.message, self._brief.redact(self._filled(step))):
                 return
             if dialog.kind != "alert":
                 raise TargetError(_unanswered(dialog))
@@ -210,7 +210,7 @@ class Following(Program):
         if step.target:
             yield self._entering(await self._find(step.target, TYPEABLE), step)
             return
-        yield actions.Type(text=step.text)
+        yield actions.Type(text=step.text, dates="locale")
         target = self.outcomes[0].target
         if target is None or target.role in ("button", "link", "generic"):
             raise TargetError("no text field has the focus")
@@ -220,7 +220,7 @@ class Following(Program):
             return actions.Select(at=field.target, option=step.text, or_type=field.editable or step.verb == "type")
         # Words may be a search that the next run goes on with. A value that is set, or a number, is final.
         is_last = step is self._steps[-1] and (step.verb == "set" or field.role == "spinbutton")
-        return actions.Type(text=step.text, at=field.target, replace=True, is_last=is_last)
+        return actions.Type(text=step.text, at=field.target, replace=True, is_last=is_last, dates="locale")
 
     async def _set(self, step: Instruction) -> AsyncIterator[Action]:
         assert step.target and step.words
@@ -335,7 +335,7 @@ async def judge(step: Instruction, brief: Brief, flashes: Sequence[str]) -> Find
     """Of a step that waits or checks. `flashes` are the messages of the last action, which may have gone again."""
     assert step.check
     text = fill(step.text, brief.variables)
-    if step.verb == "wait" and any(shows(flash, text) for flash in flashes):
+    if step.verb == "wait" and any(shows(flash, brief.redact(text)) for flash in flashes):
         return Finding(True, f"the page showed {quote(text)}")
     finding = await Checker(brief, step.check).wait(None if step.verb == "check" else WAIT_SECONDS)
     if finding.holds or step.verb == "check":

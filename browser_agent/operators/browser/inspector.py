@@ -49,6 +49,7 @@ class Inspector:
         async with self._recovery.guarded(lambda why: ActionFailed(f"The script failed: {why}", sent=True)):
             return await tab.call(tab.page.evaluate(script, argument))
 
-    async def collect_downloads(self) -> list[Download]:
-        """Those since the last call, once they have finished."""
-        return await self._state.downloads.collect(patient=True)
+    async def all_downloads(self) -> list[Download]:
+        """Since the browser was opened, once they have finished."""
+        await self._state.downloads.collect(patient=True)
+        return self._state.downloads.collected

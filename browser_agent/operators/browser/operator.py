@@ -5,10 +5,11 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import functools
+import time
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self, TypeVar, Unpack
+from typing import Any, Self, TypeVar, Unpack, cast
 from urllib.parse import urljoin
 
 from playwright.async_api import Browser, Locator, Page, Playwright
@@ -110,7 +111,12 @@ class BrowserOperator:
 
     @classmethod
     def _maker(cls, options: PageOptions) -> Callable[[Connection], Self]:
-        return lambda connection: cls(connection, **part_of(options, PageOptions))
+        locale = cast(ContextOptions, options).get("locale")
+        return lambda connection: cls(connection, **part_of(options, PageOptions)).read_dates_as(locale)
+
+    def read_dates_as(self, locale: str | None) -> Self:
+        self._state.locale = locale and locale.replace("_", "-")
+        return self
 
     @property
     def page(self) -> Page:
@@ -209,6 +215,7 @@ class BrowserOperator:
         state.scope, state.look, self._baseline = scope, None, None
         state.attention = None if scope.recorded_task is None else "recording"
         state.downloads.folder = Path(self._options.get("downloads") or scope.downloads or "downloads")
+        state.downloads.deadline = scope.seconds and time.monotonic() + scope.seconds
         state.downloads.redact = scope.redactor.for_output
         await self._take_over()
         start = (await state.tabs.ready()).page.url

@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 from browser_agent.core.errors import SettingsError
 from browser_agent.core.hosts import HostPatterns
 from browser_agent.core.options import FilePath, Flag, Several, checked, closed
+from browser_agent.settings import load_guards
 
 DEFAULT_VIEWPORT = (1280, 720)
 
@@ -62,6 +63,8 @@ T = TypeVar("T", bound=PageOptions)
 def checked_options(schema: type[T], given: Mapping[str, Any], called: str) -> T:
     """Refuses what it can before a browser is started."""
     options: Any = checked(schema, given, called)
+    if "allow" not in options and (settings := load_guards()).allow:
+        options = {"allow": settings.allow, "allow_covers_all": settings.allow_covers_all, **options}
     HostPatterns(options.get("allow") or ())
     if options.get("allow_covers_all") and options.get("allow") is None:
         raise SettingsError("allow_covers_all needs a list of hosts in allow.")

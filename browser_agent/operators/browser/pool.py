@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import time
+from collections import Counter
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
@@ -40,6 +41,7 @@ class Pool:
         self._settings = settings
         self._slots = [_Slot(url) for url in settings.cdp]
         self._playwright: Playwright | None = None
+        self._users: Counter[Browser] = Counter()
         self._starting = asyncio.Lock()
 
     @contextlib.asynccontextmanager
@@ -89,13 +91,25 @@ class Pool:
                         else start_browser(playwright, options)
                     )
                 browser = slot.browser
-            try:
-                operator = await BrowserOperator.in_browser(playwright, browser, **part_of(options, ContextOptions))
-            except BrowserError:  # it has stalled, and the next task gets a new one
-                await attempt(browser.close())
-                slot.browser = None if slot.browser is browser else slot.browser
-                raise
-            async with operator:
-                yield operator
+            async with self._using(slot, browser):
+                try:
+                    operator = await BrowserOperator.in_browser(playwright, browser, **part_of(options, ContextOptions))
+                except BrowserError:  # it may have stalled, so the next task gets a new one
+                    slot.browser = None if slot.browser is browser else slot.browser
+                    raise
+                async with operator:
+                    yield operator
         finally:
             slot.tasks -= 1
+
+    @contextlib.asynccontextmanager
+    async def _using(self, slot: _Slot, browser: Browser) -> AsyncIterator[None]:
+        """A browser that has lost its slot is closed by the last task in it."""
+        self._users[browser] += 1
+        try:
+            yield
+        finally:
+            self._users[browser] -= 1
+            if not self._users[browser] and browser is not slot.browser:
+                del self._users[browser]
+                await attempt(browser.close())

@@ -34,6 +34,8 @@ class BrowserState:
     keyboard: Keyboard
     allow_list: AllowList | None = None
     scope: Scope = field(default_factory=Scope)
+    locale: str | None = None
+    """The one that the user set, by which their dates are read."""
     attention: Attention | None = None
     look: Look | None = None
     """The last screenshot, before anything was drawn on it."""

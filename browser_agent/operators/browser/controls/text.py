@@ -44,6 +44,8 @@ async def enter_text(inputs: Inputs, control: Control, text: str, action: Type, 
     private = focus.password or action.origins is not None
 
     def fault(held: Reading) -> str:
+        if action.origins is not None:  # before Enter or a button can put that form into an address
+            inputs.state.scope.redactor.hide_as_rewritten(text, held.text)
         if _holds_all(text, held, is_editor) if whole else _holds_part(text, held, before):
             return ""
         return "it does not hold what was typed" if private else f"it holds {held}, not {quote(text, 200)}"

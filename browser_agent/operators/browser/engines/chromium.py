@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import base64
 from typing import Any
 
@@ -49,17 +50,30 @@ class ChromiumTab:
                 events.document_loaded()
 
         def requested(event: dict[str, Any]) -> None:
+            if event["reason"].startswith("formSubmission"):
+                events.form_sent()
             if event["disposition"] in ("newTab", "newWindow"):
                 events.tab_requested()
             elif event["frameId"] == self.id and event["url"].startswith("http"):
                 events.navigation_requested()
+
+        downloads: dict[str, asyncio.Future[bool]] = {}
+
+        def began(event: dict[str, Any]) -> None:
+            downloads[event["guid"]] = asyncio.get_running_loop().create_future()
+            events.download_began(event["suggestedFilename"], downloads[event["guid"]])
+
+        def progressed(event: dict[str, Any]) -> None:
+            if event["state"] != "inProgress" and (end := downloads.pop(event["guid"], None)) and not end.done():
+                end.set_result(event["state"] == "completed")
 
         self._cdp.on("Page.frameNavigated", navigated)
         self._cdp.on("Page.frameRequestedNavigation", requested)
         self._cdp.on("Page.navigatedWithinDocument", lambda _: events.navigated_in_place())
         self._cdp.on("Page.windowOpen", lambda _: events.tab_requested())
         self._cdp.on("Page.javascriptDialogClosed", lambda _: events.dialog_closed())
-        self._cdp.on("Page.downloadWillBegin", lambda event: events.download_began(event["suggestedFilename"]))
+        self._cdp.on("Page.downloadWillBegin", began)
+        self._cdp.on("Page.downloadProgress", progressed)
         await self._cdp.send("Page.enable")
 
     async def screenshot(self, quality: int) -> bytes:

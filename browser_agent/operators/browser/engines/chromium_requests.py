@@ -38,7 +38,9 @@ class ChromiumRequestFilter:
     async def enable(self) -> None:
         requests = {"urlPattern": "*"} | ({} if self._policy.covers_all else {"resourceType": "Document"})
         answers = {"resourceType": "Document", "requestStage": "Response"}
-        await self._cdp.send("Fetch.enable", {"patterns": [requests, answers]})
+        # A prefetched document is announced as a fetch.
+        prefetches = [] if self._policy.covers_all else [{"urlPattern": "*", "resourceType": "Fetch"}]
+        await self._cdp.send("Fetch.enable", {"patterns": [requests, *prefetches, answers]})
         if self._tab_cdp:
             await attempt(self._tab_cdp.send("Fetch.enable", {"patterns": [requests]}))
 
@@ -69,7 +71,9 @@ class ChromiumRequestFilter:
 
     async def _judge(self, event: dict[str, Any]) -> None:
         url, request, frame_id = event["request"]["url"], {"requestId": event["requestId"]}, event.get("frameId", "")
-        target = None if self._policy.allows(url) else await self._target(frame_id) or {}
+        is_prefetch = any(name.lower() == "sec-purpose" for name in event["request"]["headers"])
+        is_covered = self._policy.covers_all or is_prefetch or event["resourceType"] == "Document"
+        target = None if self._policy.allows(url) or not is_covered else await self._target(frame_id) or {}
         if target is None or not await self._is_ours(frame_id, target):
             await attempt(self._cdp.send("Fetch.continueRequest", request))
             return

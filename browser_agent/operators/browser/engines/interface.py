@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -43,7 +44,9 @@ class TabEvents(Protocol):
 
     def dialog_closed(self) -> None: ...
 
-    def download_began(self, name: str) -> None: ...
+    def form_sent(self) -> None: ...
+
+    def download_began(self, name: str, completed: asyncio.Future[bool]) -> None: ...
 
 
 class TabEngine(Protocol):

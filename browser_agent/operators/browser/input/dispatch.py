@@ -16,6 +16,7 @@ from browser_agent.core.targets import Element, Target
 from browser_agent.core.text import fold, quote
 from browser_agent.operators.browser.controls import choices, dates, ranges, tags, ticks
 from browser_agent.operators.browser.controls.control import Claim, Control
+from browser_agent.operators.browser.controls.date_order import in_iso
 from browser_agent.operators.browser.controls.dragging import drag
 from browser_agent.operators.browser.controls.inputs import Inputs
 from browser_agent.operators.browser.controls.text import enter_text
@@ -205,6 +206,7 @@ class Dispatch:
         control = Control(focus.surface, field)
         if not (text or action.replace):
             return None
+        text = await in_iso(control, text, action, self.state.locale)
         if _is_read_only(field):
             return await dates.pick_from_calendar(self.inputs, control, text)
         if field.holds == "range" and (field.kind != "range" or "dressed" in field.looks):

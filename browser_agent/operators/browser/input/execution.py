@@ -25,6 +25,7 @@ from .evidence import examine
 from .feedback import consequences, feedback, value_note
 from .mouse import MOVED
 from .pop_ups import replace_pop_ups
+from .submission import with_submission
 
 _QUIET_SECONDS = 0.5
 _LATE_SECONDS = 3.0
@@ -120,7 +121,7 @@ async def _observe_effect(
     baseline.only_pixels_tell = painted or isinstance(
         action, actions.Hover | actions.Drag | actions.Hotkey | actions.Wait
     )
-    return await baseline.effect(dispatch.state)
+    return with_submission(await baseline.effect(dispatch.state), action, dispatch.tab, activity)
 
 
 def _failure(state: BrowserState, acted_in: Tab) -> str:

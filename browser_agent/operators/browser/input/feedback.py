@@ -34,6 +34,8 @@ def consequences(effect: Effect, tab: Tab, messages: list[str]) -> list[str]:
         said.append("the page loaded again")
     if effect.left_the_page and (tab.traffic.status or 0) >= 400:
         said.append(f"the server answered {tab.traffic.status}")
+    elif effect.refusal:
+        said.append(effect.refusal)
     if effect.dialog:
         said.append(f"a browser dialog opened: {quote(effect.dialog.message, 200)}")
     if effect.download:

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+import functools
+import logging
+import os
 import re
 import shutil
+import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
@@ -74,13 +78,34 @@ async def _start(
     if not executable and not Path(playwright.chromium.executable_path).exists():
         executable = installed_browser(headless=settings["headless"])
     try:
-        return await start(executable_path=executable and shutil.which(executable), **settings)
+        return await _in_sandbox(
+            functools.partial(start, executable_path=executable and shutil.which(executable), **settings)
+        )
     except PlaywrightError as error:
         if "Executable doesn't exist" in str(error):
             raise BrowserError(f"No Chromium, Chrome or Edge was found. {INSTALL_HINT}") from None
         if "XServer" in str(error) or "X server" in str(error):
             raise BrowserError("A headed browser needs a display. Run headless, or under xvfb-run.") from None
         raise BrowserError(f"The browser did not start: {brief(error)}") from None
+
+
+async def _in_sandbox(start: Callable[..., Awaitable[Any]]) -> Any:
+    if sys.platform == "linux" and os.geteuid() == 0:
+        _say_once("Chromium runs without its sandbox, which it cannot use as root.")
+        return await start()
+    try:
+        return await start(chromium_sandbox=True)
+    except PlaywrightError as error:
+        if not re.search(r"(?i)sandboxing failed|no usable sandbox|SUID sandbox|new namespace|zygote_host", str(error)):
+            raise
+    browser = await start()
+    _say_once("Chromium runs without its sandbox, which this system does not allow.")
+    return browser
+
+
+@functools.cache
+def _say_once(warning: str) -> None:
+    logging.getLogger("browser_agent").warning(warning)
 
 
 def _locale(tag: str | None) -> str | None:

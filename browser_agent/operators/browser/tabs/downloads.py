@@ -5,7 +5,9 @@ from __future__ import annotations
 import asyncio
 import itertools
 import re
+import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
 from playwright.async_api import Download as BrowserDownload
@@ -16,6 +18,7 @@ from browser_agent.operators.browser.calls import attempt, brief
 
 FINISH_SECONDS = 120
 _OWNERS = "The attached browser keeps it where its owner's downloads go."
+_UNFINISHED = "It had not finished when the run ended."
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
@@ -39,45 +42,61 @@ def claim_file(folder: Path, name: str) -> Path:
     return path
 
 
+@dataclass
+class OwnersDownload:
+    """An attached browser saves the file itself, and tells only its name and how it ended."""
+
+    suggested_filename: str
+    completed: asyncio.Future[bool]
+
+
 class Downloads:
     def __init__(self) -> None:
         self.folder = Path("downloads")
         self.redact: Callable[[str], str] = str
+        self.deadline: float | None = None
         self.names: list[str] = []
-        self._owners: list[Download] = []
-        self._saving: dict[asyncio.Task[Download], BrowserDownload] = {}
+        self.collected: list[Download] = []
+        self._saving: dict[asyncio.Task[Download], BrowserDownload | OwnersDownload] = {}
 
-    def started(self, download: BrowserDownload | str) -> None:
-        """An attached browser saves the file itself, and tells only its name."""
-        if isinstance(download, str):
-            self.names.append(safe_name(self.redact(download)))
-            self._owners.append(Download(name=self.names[-1], note=_OWNERS))
-            return
-        self.names.append(safe_name(self.redact(download.suggested_filename)))
-        self._saving[asyncio.create_task(self._save(download, self.names[-1]))] = download
+    def started(self, download: BrowserDownload | OwnersDownload) -> None:
+        self.names.append(name := safe_name(self.redact(download.suggested_filename)))
+        saving = _follow(download, name) if isinstance(download, OwnersDownload) else self._save(download, name)
+        self._saving[asyncio.create_task(saving)] = download
 
     async def collect(self, *, patient: bool) -> list[Download]:
         """The downloads since the last call. Those that do not finish in time are cancelled, and say so."""
-        saving, self._saving, self.names = self._saving, {}, []
+        saving, names, self._saving, self.names = self._saving, self.names, {}, []
         if not saving:
-            owners, self._owners = self._owners, []
-            return owners
-        _, late = await asyncio.wait(saving, timeout=FINISH_SECONDS if patient else 0.5)
+            return []
+        seconds = FINISH_SECONDS if self.deadline is None else self.deadline - time.monotonic()
+        _, late = await asyncio.wait(saving, timeout=max(seconds if patient else 0, 0.5))
         for task in late:
             task.cancel()
-            await attempt(saving[task].cancel())
-        unfinished = "It had not finished when the run ended."
-        return [
-            Download(name=safe_name(download.suggested_filename), note=unfinished) if task in late else task.result()
-            for task, download in saving.items()
+            if not isinstance(download := saving[task], OwnersDownload):
+                await attempt(download.cancel())
+        downloads = [
+            Download(name=name, note=_UNFINISHED, failed=True) if task in late else task.result()
+            for task, name in zip(saving, names, strict=True)
         ]
+        self.collected += downloads
+        return downloads
 
     async def _save(self, download: BrowserDownload, name: str) -> Download:
+        path = None
         try:
             if failure := await download.failure():
-                return Download(name=name, note=f"It failed: {failure}.")
+                return Download(name=name, note=f"It failed: {failure}.", failed=True)
             path = claim_file(self.folder, name)
             await download.save_as(path)
         except (OSError, PlaywrightError) as error:
-            return Download(name=name, note=f"It could not be saved in {self.folder}: {brief(error)}")
+            if path:
+                path.unlink(missing_ok=True)
+            return Download(name=name, note=f"It could not be saved in {self.folder}: {brief(error)}", failed=True)
         return Download(name=path.name, path=path)
+
+
+async def _follow(download: OwnersDownload, name: str) -> Download:
+    if await download.completed:
+        return Download(name=name, note=_OWNERS)
+    return Download(name=name, note="The attached browser cancelled it, or it was cut short.", failed=True)

@@ -15,7 +15,7 @@ from playwright import async_api as playwright
 from browser_agent.core.evidence import Request
 
 _MOST = 200
-_ANALYTICS = re.compile(
+ANALYTICS = re.compile(
     r"(?<![a-z])(analytics?|telemetry|beacon|collect|track(ing)?|metrics|rum|matomo|piwik|sentry|pageviews?|heartbeat|ping)"
     r"(?![a-z])|/socket\.io/",
     re.IGNORECASE,
@@ -27,9 +27,11 @@ class Ledger:
         self._page = page
         self._entries: dict[playwright.Request, Request] = {}
         self._on_next_page = False
+        self.form_sent = False
+        """Whether the browser itself has sent a form, by any method."""
 
     def begin_action(self) -> None:
-        self._entries, self._on_next_page = {}, False
+        self._entries, self._on_next_page, self.form_sent = {}, False, False
 
     def document_loaded(self) -> None:
         self._on_next_page = True
@@ -41,7 +43,7 @@ class Ledger:
         is_page = kind == "document"
         entry = Request(method=request.method, url=request.url, is_page=is_page, unprompted=self._on_next_page)
         if (entry.writes or len(self._entries) < _MOST) and len(self._entries) < 2 * _MOST:
-            if not is_page and _ANALYTICS.search(urlsplit(request.url).path):
+            if not is_page and ANALYTICS.search(urlsplit(request.url).path):
                 return
             self._entries[request] = entry
 

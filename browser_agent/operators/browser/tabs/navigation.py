@@ -8,7 +8,7 @@ from collections.abc import Awaitable
 from playwright.async_api import Error as PlaywrightError
 
 from browser_agent.core.actions import Back, Browsing, CloseTab, Forward, Navigate, NewTab, Reload, SwitchTab
-from browser_agent.core.addresses import origin_of, web_address
+from browser_agent.core.addresses import SIGN_IN, origin_of, web_address
 from browser_agent.core.errors import ActionFailed, BrowserError, SettingsError
 from browser_agent.core.text import quote
 from browser_agent.operators.browser.calls import Interrupted, Unresponsive, attempt, brief
@@ -37,11 +37,13 @@ async def open_start_page(state: BrowserState, url: str) -> None:
         answered = await load(tab, tab.page.goto(address, wait_until="commit", timeout=0), START_PAGE_SECONDS)
     except ActionFailed as error:
         advice = next((advice for cause, advice in _ADVICE.items() if cause in str(error)), "")
-        raise BrowserError(f"Cannot open the start page: {error}\n{advice}".strip()) from None
+        raise BrowserError(SIGN_IN.sub("", f"Cannot open the start page: {error}\n{advice}".strip())) from None
     if tab.traffic.asks_credentials:
         raise BrowserError(f"Cannot open the start page.\n{_ADVICE['AUTH_CREDENTIALS']}")
     if not answered:
-        raise BrowserError(f"Cannot open the start page: {address} did not answer in {START_PAGE_SECONDS} s.")
+        raise BrowserError(
+            f"Cannot open the start page: {SIGN_IN.sub('', address)} did not answer in {START_PAGE_SECONDS} s."
+        )
     if state.allow_list and state.allow_list.page_refusal:
         raise SettingsError(f"The start page leads elsewhere: {state.allow_list.page_refusal}.")
     await settle(state.tabs)

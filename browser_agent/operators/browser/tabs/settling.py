@@ -29,6 +29,11 @@ class Activity:
     requested: bool = False
     refused: bool = False
     opens_chooser: bool = False
+    submitted: bool = False
+    invalid: str = ""
+    """The field for which the browser refused to send a form, and why."""
+    unprompted: set[str] = field(default_factory=set)
+    """The addresses that the page asked for by itself."""
     messages: list[str] = field(default_factory=list)
     """What the page announced in its alert and status regions."""
     flashes: list[str] = field(default_factory=list)
@@ -121,6 +126,9 @@ async def _page_rests(
         activity.requested |= report["requested"]
         activity.refused |= report["refused"]
         activity.opens_chooser |= report["opensChooser"]
+        activity.submitted |= report["submitted"]
+        activity.invalid = activity.invalid or report["invalid"]
+        activity.unprompted.update(report["unprompted"])
         activity.messages += [message for message in report["messages"] if message not in activity.messages]
         activity.flashes += [flash for flash in report["flashes"] if flash not in activity.flashes]
     activity.blank, activity.still = reports[0]["blank"], all(report["still"] for report in filter(None, reports))

@@ -15,6 +15,7 @@ from browser_agent.operators.browser import calls
 from browser_agent.operators.browser.calls import CALL_SECONDS, Interrupted, Unresponsive
 from browser_agent.operators.browser.engines.interface import Engine, TabEngine
 
+from .downloads import OwnersDownload
 from .ledger import Ledger
 from .traffic import Traffic
 
@@ -59,7 +60,7 @@ class Tab:
         self.listeners = Listeners()
         self.traffic = Traffic(page, notify)
         self.ledger = Ledger(page)
-        self.on_download: Callable[[str], None] | None = None
+        self.on_download: Callable[[OwnersDownload], None] | None = None
         self._engine: TabEngine | None = None
         self._notify = notify
         self._browser_responds = responds
@@ -132,9 +133,12 @@ class Tab:
     def tab_requested(self) -> None:
         self.traffic.expect_tab()
 
-    def download_began(self, name: str) -> None:
+    def form_sent(self) -> None:
+        self.ledger.form_sent = True
+
+    def download_began(self, name: str, completed: asyncio.Future[bool]) -> None:
         if self.on_download:
-            self.on_download(name)
+            self.on_download(OwnersDownload(name, completed))
 
     def dialog_opened(self, dialog: Dialog) -> None:
         self.dialog = dialog

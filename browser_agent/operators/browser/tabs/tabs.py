@@ -14,15 +14,17 @@ from browser_agent.core.errors import ActionFailed, BrowserError
 from browser_agent.operators.browser.calls import CALL_SECONDS, TROUBLE, attempt
 from browser_agent.operators.browser.launch.connection import COPYING, Connection
 
+from .downloads import OwnersDownload
 from .tab import Listeners, Tab
 from .traffic import frame_of
 
 BROWSER_GONE = "The browser was closed, or the connection to it was lost."
+MOST_TABS = 20
 _DEAD_SPARES = 2
 
 
 class Tabs:
-    def __init__(self, connection: Connection, on_download: Callable[[Download | str], None]) -> None:
+    def __init__(self, connection: Connection, on_download: Callable[[Download | OwnersDownload], None]) -> None:
         self.connection = connection
         self.script = highlight_js.library()
         self.open: list[Tab] = []
@@ -193,10 +195,12 @@ class Tabs:
             self._opened(page)
 
     def _opened(self, page: Page) -> None:
-        if page.url or any(tab.page == page for tab in self.open):
+        if any(tab.page == page for tab in self.open) or (page.url and len(self.open) < MOST_TABS):
             self._adopt(page, ours=True)
             return
-        # Its address gave a download. The full browser closes such a tab; the headless shell leaves it.
+        if page.url and (note := f"A pop-up was closed, since {MOST_TABS} tabs are open.") not in self.notes:
+            self.notes.append(note)
+        # With no address, it gave a download. The full browser closes such a tab; the headless shell leaves it.
         self._in_background(page.close())
         self.expect_no_tab()
 
@@ -223,7 +227,7 @@ class Tabs:
         self._background.add(task)
         task.add_done_callback(self._background.discard)
 
-    def _download_started(self, download: Download | str) -> None:
+    def _download_started(self, download: Download | OwnersDownload) -> None:
         self._on_download(download)
         for tab in self.open:
             tab.traffic.tab_resolved()
