@@ -255,6 +255,7 @@ class GUIAgent:
             self.operator if isinstance(self.operator, Examining) else None,
             gate.reader and gate.reader.reader,
             self.redactor.for_model,
+            gate.notes,
         )
 
     async def _doubt(self, verify: Verify, gate: Gate) -> str | None:

@@ -161,3 +161,10 @@ function formOutcome({ submits, submitted, invalid }) {
   const label = field && (field.labels?.[0]?.innerText || field.ariaLabel || field.name || '').trim().slice(0, 80);
   return { submitted: submitted || corrected, invalid: field ? `${label || 'a field'}: ${field.validationMessage ?? ''}` : '' };
 }
+
+wrap(HTMLFormElement.prototype, 'submit', (original, self) => {
+  if (action) action.submitted = true;
+  return original.call(self);
+});
+api.hasSubmitted = () => !!lastAction?.submitted;
+api.status = () => performance.getEntriesByType('navigation')[0]?.responseStatus ?? 0;

@@ -30,15 +30,19 @@ function collapsedPanel(element, style, outer) {
 }
 
 // Lines in reading order, each with its rank. Fields are left out unless asked for.
+const COLUMN_HEAD = 'thead,[role=columnheader],th:not(:has(~ td))';
+
 api.lines = withFields => {
   const lines = [];
   const frames = [];
   let line = '';
   let rank = DATA;
   let length = 0;
+  let [depth, shallowest, seam, isHeader] = [0, 0, null, false];
   const finish = () => {
     const text = squeeze(line).replace(/^\| /, '');
-    if (text) lines.push([text, rank]);
+    if (text) lines.push([text, rank, seam ?? shallowest, isHeader]);
+    if (text) [shallowest, seam] = [depth, null];
     length += text.length;
     line = '';
     rank = DATA;
@@ -58,14 +62,18 @@ api.lines = withFields => {
     const panel = collapsedPanel(element, style, outerPanel);
     const showsText = style.visibility === 'visible' && style.contentVisibility !== 'hidden' && !panel
       && !element.matches('details:not([open])');
+    depth++;
     for (const node of nodesOf(element)) {
       if (node.nodeType === Node.ELEMENT_NODE) read(node, ownRank, panel);
       else if (node.nodeType === Node.TEXT_NODE && showsText) {
         line += node.data;
-        if (/\S/.test(node.data)) rank = Math.min(rank, ownRank);
+        if (!/\S/.test(node.data)) continue;
+        rank = Math.min(rank, ownRank);
+        if (seam === null) [seam, isHeader] = [shallowest, !!element.closest(COLUMN_HEAD)];
       }
     }
     if (block) finish();
+    shallowest = Math.min(shallowest, --depth);
   };
   if (document.documentElement) read(document.documentElement, PLAIN);
   finish();
@@ -230,3 +238,19 @@ api.links = () => {
   const links = all.filter(element => element.localName === 'a' && /^https?:/.test(element.href));
   return { links: links.map(link => [nameOf(link), link.href]), frames: all.filter(isFrame).map(frameBox) };
 };
+
+// Selects the match of that number, counted from 0, as the browser's own search does.
+api.findText = (text, number) => {
+  getSelection().removeAllRanges();
+  let found = 0;
+  while (found <= number && window.find(text)) found++;
+  const node = getSelection().anchorNode;
+  if (found && node?.nodeType === Node.TEXT_NODE) {
+    node.parentElement?.scrollIntoView({ block: node.parentElement.offsetHeight < innerHeight / 2 ? 'center' : 'nearest', behavior: 'instant' });
+  }
+  return found > 0;
+};
+
+let lastKey = null;
+listen('keydown', event => { lastKey = event; });
+api.tookLastKey = () => !!lastKey?.defaultPrevented;

@@ -101,6 +101,7 @@ class LocalRunner:
             update={
                 **figures,
                 **result.model_dump(include={"task", "answer", "verified", "replay"}),
+                **result.usage.model_dump(include={"cached_tokens", "cost"}),
                 "url": url,
                 "seconds": round(result.seconds, 3),
                 "notices": list(result.notices),

@@ -41,6 +41,8 @@ class TaskResult(BaseModel):
     steps: int = 0
     model_calls: int = 0
     tokens: int = 0
+    cached_tokens: int = 0
+    cost: float | None = None
     seconds: float = 0
     replay: str | None = None
     notices: list[str] = []

@@ -33,6 +33,8 @@ _COLUMNS = (
     "seconds",
     "report",
     "may_have_acted",
+    "cached_tokens",
+    "cost",
 )
 
 

@@ -18,7 +18,9 @@ from browser_agent.core.text import fold, quote
 LARGEST = 50_000_000
 _LINES_ABOVE_THE_HEADER = 50
 _LINES_OF_A_HEADER = 20
-_TOTAL = re.compile(r"((grand|sub)[ -]?)?totals?:?|(sum|summe|gesamt|totale|totaal|合计|总计|合計):?", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"(((grand|sub)[ -]?)?totals?|sum|summe|gesamt|totale|totaal|合计|总计|合計)( ?[:(].*| \d+ \w+)?", re.IGNORECASE
+)
 Row = tuple[str, dict[str, str]]
 """Where it is, such as "line 3", and its cells by column."""
 
@@ -97,10 +99,13 @@ def _csv(text: str, wanted: set[str]) -> Iterator[Row]:
 def _workbook(path: Path, wanted: set[str]) -> list[Row]:
     from .workbooks import Unreadable, sheets_of  # openpyxl is slow to import
 
-    tables = {}
+    tables: dict[str, list[tuple[int, list[str]]]] = {}
+    best = 1
     for name, lines in sheets_of(path).items():
         fits = [len(wanted.intersection(map(column, cells))) for _, cells in lines[:_LINES_ABOVE_THE_HEADER]]
-        if any(fits):
+        if max(fits, default=0) > best:
+            tables, best = {}, max(fits)
+        if best in fits:
             tables[name] = lines[fits.index(max(fits)) :]
     if not tables:
         raise _no_header(wanted)

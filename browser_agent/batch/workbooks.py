@@ -16,6 +16,7 @@ import openpyxl
 from browser_agent.core.errors import SettingsError
 
 LARGEST_UNPACKED = 200_000_000
+_LITERAL = r'"[^"]*"|\\.|\[[^]]*\]|[_*].'
 Lines = list[tuple[int, list[str]]]
 
 
@@ -60,7 +61,7 @@ def _text(cell: Any, written: Any) -> str:
             return Unreadable(f"the error {value}") if cell.data_type == "e" else value.strip()
         case bool():
             return str(value).upper()
-        case datetime() if "h" not in cell.number_format.lower():
+        case datetime() if "h" not in re.sub(_LITERAL, "", cell.number_format).lower():
             return value.date().isoformat()
         case datetime() | time():
             return value.isoformat(timespec="seconds" if value.second else "minutes")
@@ -74,11 +75,12 @@ def _text(cell: Any, written: Any) -> str:
 
 def _number(value: Decimal, style: str) -> str:
     """An amount has no grouping and no currency, and is never rounded."""
-    parts = re.findall(r'"[^"]*"|\\.|\[[^]]*\]|[_*].|.', style.partition(";")[0])
+    parts = re.findall(f"{_LITERAL}|.", style.partition(";")[0])
     places = [at for at, part in enumerate(parts) if part in ("0", "#")]
-    is_amount = {".", ",", "%", "E", "/", "$", "€", "£"} & set(parts) or parts.count("0") < 2
+    is_plain = not places or (parts.count("0") < 2 and places == list(range(len(places))))  # perhaps with a unit
+    is_amount = is_plain or {".", ",", "%", "E", "?"} & set(parts) or re.search("[$€£¥]", style)
     if not is_amount and value >= 0 and value == int(value):  # an id, such as 00042, 555-0100 or INV-0007
-        digits = str(int(value)).zfill(parts.count("0")).rjust(len(places))
+        digits = str(int(value)).zfill(len("".join(parts[at] for at in places).lstrip("#"))).rjust(len(places))
         surplus = len(digits) - len(places)
         shown = dict(zip(places, [digits[: surplus + 1], *digits[surplus + 1 :]], strict=True))
         words = ["" if part[0] in "[_*" else part.strip('"').removeprefix("\\") for part in parts]

@@ -231,6 +231,28 @@ class Wait(BaseAction):
     """The element that it was about."""
 
 
+class Read(BaseAction):
+    """Get the text of the whole page, which saves scrolling through it. A long page has several parts."""
+
+    kind: Literal["read"] = "read"
+    part: int = Field(default=1, ge=1)
+
+
+class Find(BaseAction):
+    """Scroll to the next place that shows this text."""
+
+    kind: Literal["find"] = "find"
+    text: str = Field(min_length=1, max_length=1000)
+    backwards: bool = Field(default=False, exclude=True)
+
+
+class Note(BaseAction):
+    """Keep a fact that you will need later. Old screenshots and page texts are dropped, and notes are not."""
+
+    kind: Literal["note"] = "note"
+    text: str = Field(min_length=1)
+
+
 class Finished(BaseAction):
     """The task is done. Give the answer if it asked for one."""
 
@@ -254,13 +276,26 @@ class GiveUp(BaseAction):
 
 Pointing = Click | DoubleClick | RightClick | MiddleClick | Hover
 Browsing = Navigate | Back | Forward | Reload | NewTab | SwitchTab | CloseTab
+Studying = Read | Find | Note
 Operation = (
-    Pointing | Drag | Type | Select | Upload | Hotkey | KeyDown | KeyUp | Scroll | Browsing | AnswerDialog | Wait
+    Pointing
+    | Drag
+    | Type
+    | Select
+    | Upload
+    | Hotkey
+    | KeyDown
+    | KeyUp
+    | Scroll
+    | Browsing
+    | AnswerDialog
+    | Wait
+    | Studying
 )
 Terminal = Finished | CallUser | GiveUp
 Action = Annotated[Operation | Terminal, Field(discriminator="kind")]
 
-OPERATIONS: frozenset[type[BaseAction]] = frozenset(get_args(Operation))
+OPERATIONS: frozenset[type[BaseAction]] = frozenset(get_args(Operation)) - {Read, Find, Note}
 BY_KIND: dict[str, type[BaseAction]] = {
     action.model_fields["kind"].default: action for action in get_args(Operation | Terminal)
 }

@@ -18,7 +18,7 @@ def web_address(text: str) -> str:
         local = bare[2] or re.fullmatch(r"localhost|[\d.]+|\[.*", bare[1])
         text = f"{'http' if local else 'https'}://{text}"
     if not origin_of(text):
-        raise ValueError(f"{quote(SIGN_IN.sub('', text))} is not an http or https address")
+        raise ValueError(f"{quote(re.sub('(?<=://).*@', '', text))} is not an http or https address")
     return text
 
 

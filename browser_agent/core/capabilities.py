@@ -9,6 +9,7 @@ from typing import Any, Literal, Protocol, get_args, runtime_checkable
 
 from .actions import Operation
 from .evidence import FieldValue, Passage, Region
+from .outline import Outline
 from .redactor import Redactor
 from .results import Download, Effect, Outcome, Screenshot
 from .targets import Element, Point, Target
@@ -89,6 +90,13 @@ class PageReader(Protocol):
 
     async def wait_for_change(self, seconds: float) -> bool:
         """Returns once the page has changed, or after `seconds`, and says whether it has."""
+
+
+@runtime_checkable
+class Outlining(Protocol):
+    """Lets a long page be read in parts that cut no row."""
+
+    async def outline(self) -> Outline: ...
 
 
 @runtime_checkable

@@ -7,17 +7,21 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from .actions import AnswerDialog, Navigate, NewTab, Operation, Select, Type, Upload, Wait
+from .actions import AnswerDialog, Navigate, NewTab, Note, Operation, Read, Select, Type, Upload, Wait
 from .addresses import origin_of, web_address
-from .capabilities import Addressing, Aim, Aiming, Lifecycle, PageReader, Picturing, Scope
+from .capabilities import Addressing, Aim, Aiming, Lifecycle, Outlining, PageReader, Picturing, Scope
 from .errors import ActionFailed, SettingsError, TargetError
+from .outline import MOST_CHARACTERS, Line, Outline
 from .placeholders import PLACEHOLDER, Secret, fill, names_in, placeholder
 from .protocols import Operator
 from .redactor import Redactor
 from .results import Download, Observation, Outcome, Screenshot, View
 from .targets import Element, Target
+from .text import quote
 
 T = TypeVar("T")
+PART_CHARACTERS = 8000
+NOTES_CHARACTERS = 20_000
 Confirm = Callable[[Operation, Target | None], bool | Awaitable[bool]]
 
 
@@ -49,6 +53,7 @@ class Gate:
         self._confirm = confirm
         self._ready = ready
         self._first_origin = ""
+        self.notes: list[str] = []
 
     async def begin(self) -> None:
         """Tells the operator of the scope. A run calls `open`, which also checks its secrets."""
@@ -87,6 +92,10 @@ class Gate:
 
     async def perform(self, action: Operation) -> Outcome:
         try:
+            if isinstance(action, Note):
+                return self._note(action)
+            if isinstance(action, Read) and Read in self.operator.actions:
+                return await self._read(action)
             filled, aim = await self._clear(action)
             outcome = await (aim.carry_out() if aim.carry_out else self.operator.execute(filled))
             if isinstance(filled, Type) and filled.origins:
@@ -95,6 +104,28 @@ class Gate:
             message = f"{'Failed' if error.sent else 'Not done'}: {error}."
             outcome = Outcome(message=message, ok=False, sent=error.sent, target_lost=isinstance(error, TargetError))
         return self.redactor.for_model(outcome)
+
+    async def outline(self) -> Outline:
+        """Not yet redacted, since a secret may span lines."""
+        if isinstance(self.operator, Outlining):
+            return await self.operator.outline()
+        return Outline([Line(text) for text in (await self.reader.text() if self.reader else "").splitlines()])
+
+    def _note(self, action: Note) -> Outcome:
+        if sum(map(len, (*self.notes, action.text))) > NOTES_CHARACTERS:
+            raise ActionFailed(f"notes may hold {NOTES_CHARACTERS} characters in all")
+        self.notes.append(action.text)
+        return Outcome(message=f"Noted {quote(action.text)}.", sent=False)
+
+    async def _read(self, action: Read) -> Outcome:
+        outline = await self.outline()
+        parts = outline.parts(PART_CHARACTERS)
+        if action.part > len(parts):
+            raise ActionFailed(f"the page's last part is {len(parts)}")
+        said = f"Read part {action.part} of {len(parts)}."
+        said += " The page goes on beyond what can be read." * (outline.size > MOST_CHARACTERS)
+        said += " A list holds only the rows near its view; scroll it for more." * outline.has_undrawn_rows
+        return Outcome(message=said, sent=False, page_text=self.redactor.for_model(parts[action.part - 1].text))
 
     async def _clear(self, action: Operation) -> tuple[Operation, Aim]:
         if type(action) not in self.operator.actions:

@@ -229,4 +229,6 @@ class Run:
 
 def _lost(downloads: Sequence[Download]) -> Download | None:
     """One that failed, and was not fetched again."""
-    return next((each for each in {each.name: each for each in downloads}.values() if each.failed), None)
+    return next(
+        (each for each in {each.source or at: each for at, each in enumerate(downloads)}.values() if each.failed), None
+    )

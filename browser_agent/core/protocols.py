@@ -44,6 +44,8 @@ class Brief:
     plain_reader: PageReader | None = None
     """`reader` with nothing redacted, for finding and checking. What it reads goes to no model but through `redact`."""
     redact: Callable[[str], str] = str
+    notes: Sequence[str] = ()
+    """What the run has noted so far. It grows as the run goes on."""
 
 
 class Conversation(Protocol):

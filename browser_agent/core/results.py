@@ -55,6 +55,7 @@ class Download(Data):
     path: Path | None = None
     note: str = ""
     failed: bool = False
+    source: str = Field(default="", exclude=True, repr=False)
 
 
 class Effect(Data):
@@ -127,6 +128,8 @@ class Outcome(Data):
     in_widget: bool = False
     """Whether it only worked a browser widget, without reaching the page."""
     warning: str = ""
+    page_text: str = Field(default="", exclude=True, repr=False)
+    """What a `Read` gave."""
     action_seconds: float = 0
     settle_seconds: float = 0
 
@@ -142,6 +145,10 @@ class Usage(Data):
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    cached_tokens: int = 0
+    """The part of `input_tokens` that the provider had cached."""
+    cost: float | None = None
+    """In US dollars. None unless the price of every call is known."""
     seconds: float = 0
 
     @property
@@ -149,7 +156,9 @@ class Usage(Data):
         return self.input_tokens + self.output_tokens
 
     def __add__(self, other: Usage) -> Usage:
-        return Usage(**{name: value + getattr(other, name) for name, value in self})
+        costs = [each.cost for each in (self, other) if each.calls]
+        cost = sum(filter(None, costs)) if costs and None not in costs else None
+        return Usage(cost=cost, **{name: value + getattr(other, name) for name, value in self if name != "cost"})
 
 
 class Decision(Data):

@@ -21,7 +21,12 @@ def forms_of(value: str) -> Iterator[str]:
 
 
 def _exact_forms(value: str) -> Iterator[str]:
-    yield _standing_alone(value, "".join(_spellings(char, exact=True) for char in value))
+    yield _standing_alone(
+        value,
+        "".join(
+            f"(?:{_spellings(char, exact=True)}|\\+)" if char == " " else _spellings(char, exact=True) for char in value
+        ),
+    )
     if value.isdigit() and len(value) > 3:  # in boxes of one digit
         yield _standing_alone(value, r"\s+".join(value))
     data = value.encode(errors="replace")

@@ -43,6 +43,14 @@ def feedback(decision: Decision | None, outcomes: Sequence[Outcome]) -> str:
     return "\n".join(lines)
 
 
+def texts_read(outcomes: Sequence[Outcome]) -> str:
+    return "\n".join(as_data(outcome.page_text) for outcome in outcomes if outcome.page_text)
+
+
+def notes_text(notes: Sequence[str]) -> str:
+    return "## Your notes\n" + "\n".join(f"- {note}" for note in notes) if notes else ""
+
+
 def page_text(observation: Observation, share: float = 1) -> str:
     lines = [f"address {quote(observation.url, 200)}, title {quote(observation.title)}"]
     if observation.extent:

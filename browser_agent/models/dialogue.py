@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from browser_agent.core.actions import Note, Type
 from browser_agent.core.errors import ModelError
 from browser_agent.core.protocols import Brief
 from browser_agent.core.results import Decision, Observation, Outcome, Screenshot, View
 from browser_agent.core.targets import Point
-from browser_agent.core.text import shorten
+from browser_agent.core.text import quote, shorten
 
 from . import briefing
 from .api.channel import Channel
@@ -21,7 +22,8 @@ from .families.family import Coordinates, Family, Language, Picture, Prompting
 from .families.replies import THINK_END, UnusableReply
 from .images import SentImage, Size, prepare
 
-_LONGEST_REMEMBERED_REPLY = 2000
+_LONGEST_REMEMBERED_REPLY = 24_000  # it may hold notes
+_IMAGES_KEPT = 2
 _SUMMARY_LINES = 40
 
 
@@ -41,9 +43,11 @@ class ModelSettings(Protocol):
 class Turn:
     said: str
     screenshot: Screenshot | None
+    text_read: str = ""
     image: SentImage | None = None
     quality: int | None = None
     reply: str = ""
+    reasoning: str = ""
 
 
 class Dialogue:
@@ -57,7 +61,13 @@ class Dialogue:
         self._summary: deque[str] = deque(maxlen=_SUMMARY_LINES)
         self._last: Decision | None = None
         self._pointer: Point | None = None
-        prompting = Prompting(brief.actions, model.coordinates, model.language, brief.screen)
+        self._notes = briefing.notes_text(brief.notes)
+        """Newer ones are still in the replies that made them."""
+        offered = set(brief.actions)
+        if Type in offered:  # and not where it is only to point
+            offered.add(Note)
+        prompting = Prompting(offered, model.coordinates, model.language, brief.screen)
+        channel.quirks.tools = [model.family.tool(prompting)] if model.family.tool else []
         prompt = model.system_prompt or model.family.prompt(prompting)
         self._prompt = f"{prompt}\n\n{model.instructions}" if model.instructions else prompt
 
@@ -67,13 +77,14 @@ class Dialogue:
         for outcome in outcomes:
             self._pointer = outcome.end_position or outcome.position or self._pointer
         said = "\n".join(filter(None, [briefing.feedback(self._last, outcomes), *observation.notes]))
-        self._turns.append(turn := Turn(said, observation.screenshot))
+        self._turns.append(turn := Turn(said, observation.screenshot, briefing.texts_read(outcomes)))
         reply = await self._channel.ask(lambda: self._compose(observation))
         assert turn.image
         self.picture = Picture(turn.image.size, self._model.coordinates, observation.marks, self._pointer)
         self._last = self._read(reply, self.picture)
         remembered = reply.text if self._last.problem else self._model.family.remember(_without_thinking(reply.text))
         turn.reply = shorten(remembered, 300 if self._last.problem else _LONGEST_REMEMBERED_REPLY) or "(no reply)"
+        turn.reasoning = reply.reasoning if self._model.family.keeps_reasoning else ""
         return self._last
 
     async def close(self) -> None:
@@ -89,6 +100,7 @@ class Dialogue:
                 raise UnusableReply("it holds no action")
         except UnusableReply as error:
             return decision.model_copy(update={"problem": str(error)})
+        actions = sorted(actions, key=lambda action: not isinstance(action, Note))  # so that no note is dropped
         return decision.model_copy(update={"thought": thought, "actions": tuple(actions), "same_page": self.view.marks})
 
     async def _compose(self, observation: Observation) -> list[Message]:
@@ -97,27 +109,36 @@ class Dialogue:
         opening = [briefing.task_text(self._brief)]
         if self._summary:
             opening.append("## Earlier steps, in brief\n" + "\n".join(self._summary))
+        opening += filter(None, [self._notes])
+        # When its context is full, Ollama silently drops all but the system messages and the last part of the last.
+        is_ollama = self._channel.quirks.is_ollama
         messages = []
-        if family.system_role:
+        if is_ollama:
+            messages, opening = [Message("system", (self._prompt, *opening))], []
+        elif family.system_role:
             messages.append(Message("system", (self._prompt,)))
         else:
             opening.insert(0, self._prompt)
         for index, turn in enumerate(self._turns):
             parts: list[str | SentImage] = [] if index else [*opening]
-            parts += filter(None, [turn.said, await self._image(turn)])
+            parts += filter(None, [turn.said, turn.text_read, await self._image(turn)])
             if turn is self._turns[-1]:
-                messages.append(Message("user", (*parts, *self._about_now(observation, turn))))
+                at = len(parts) - is_ollama
+                messages.append(Message("user", (*parts[:at], *self._about_now(observation, turn), *parts[at:])))
             else:
-                messages += [Message("user", tuple(parts) or ("Go on.",)), Message("assistant", (turn.reply,))]
+                reply = Message("assistant", (turn.reply,), turn.reasoning)
+                messages += [Message("user", tuple(parts) or ("Go on.",)), reply]
         return messages
 
     def _about_now(self, observation: Observation, turn: Turn) -> list[str]:
         said = []
         if self._model.family.states_size and turn.image:
             said.append("The screenshot is {}x{} pixels.".format(*turn.image.size))
+        if self._model.family.states_address:
+            said.append(f"Current URL: {quote(observation.url, 200)}")
         if self.view.marks:
             said.append(briefing.page_text(observation, self._channel.quirks.text_share))
-        if len(self._turns) > 1:  # Ollama makes room by silently dropping the oldest user messages
+        if len(self._turns) > 1:
             said.append(f"The task is still: {shorten(self._brief.task, 2000)}")
         return ["\n".join(said)] if said else []
 
@@ -128,10 +149,12 @@ class Dialogue:
             kept = max(1, quirks.turns * 2 // 3)
             self._summary.extend(shorten(" ".join(turn.said.split()), 160) for turn in self._turns[:-kept] if turn.said)
             del self._turns[:-kept]
+            self._notes = briefing.notes_text(self._brief.notes)
         while len(self._summary) > max(4, quirks.turns * 2):
             self._summary.popleft()
-        for turn in self._turns[: -quirks.images]:
-            turn.screenshot = turn.image = None
+        if sum(turn.screenshot is not None for turn in self._turns) > quirks.images:  # likewise in batches
+            for turn in self._turns[: -min(_IMAGES_KEPT, quirks.images)]:
+                turn.screenshot, turn.image, turn.text_read = None, None, ""
 
     async def _image(self, turn: Turn) -> SentImage | None:
         if turn.screenshot:

@@ -15,6 +15,7 @@ CELL = 28
 FEWEST_PIXELS = 100 * CELL * CELL
 SAFE_PIXELS = 1280 * CELL * CELL
 """The lowest cap that any known server applies."""
+OLLAMAS_FEWEST_PIXELS = 1024 * CELL * CELL
 LONGEST_SIDE = 1568
 Size = tuple[int, int]
 
@@ -46,6 +47,14 @@ def size_to_send(size: Size, *, in_pixels: bool, longest: int, shortest: int | N
         limit = shortest if shortest and size[index] == min(size) else longest
         sides[index] = min(side, max(CELL, limit // CELL * CELL))
     return sides[0], sides[1]
+
+
+def enlarged(size: Size) -> Size:
+    """To what Ollama would enlarge it to, so that the model's pixels are still ours."""
+    growth = math.sqrt(OLLAMAS_FEWEST_PIXELS / (size[0] * size[1]))
+    if growth <= 1:
+        return size
+    return math.ceil(size[0] * growth / CELL) * CELL, math.ceil(size[1] * growth / CELL) * CELL
 
 
 def prepare(screenshot: Screenshot, size: Size, quality: int | None = None) -> SentImage:

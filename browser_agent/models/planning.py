@@ -18,8 +18,8 @@ from .api.messages import Message
 from .briefing import as_data, task_text
 from .capabilities import Answering, FollowsSteps
 from .families.family import DEVICES
-from .questions import ask_typed
 from .scripted import Program
+from .typed_answers import ask_typed
 
 MOST_REPLANS = 2
 STEPS_PER_SUBTASK = 25

@@ -21,7 +21,7 @@ from .api.responses import ComputerTool, ResponsesApi
 from .dialogue import Dialogue
 from .families import family_for
 from .families.family import Coordinates, Family, Language
-from .images import LONGEST_SIDE, Size, size_to_send
+from .images import LONGEST_SIDE, Size, enlarged, size_to_send
 
 Api = Literal["chat", "responses"]
 _SERVED_BY_OPENAI = re.compile(r"(ft:)?((chat)?gpt-(?!oss)|o\d($|-)|computer-use)")
@@ -71,6 +71,11 @@ class VisionModel:
     def credentials(self) -> list[str]:
         return self.endpoint.credentials
 
+    @property
+    def _seems_ollama(self) -> bool:
+        """By its port or host. Elsewhere, its first reply tells."""
+        return re.search(r"://[^/]*(ollama|:11434\b)", self.endpoint.address) is not None
+
     def begin(self, brief: Brief) -> Dialogue:
         return Dialogue(self, self.open_channel(acting_on=brief.screen), brief)
 
@@ -80,7 +85,7 @@ class VisionModel:
         if self.endpoint.address == OPENAI_URL and not self.endpoint.api_key:
             raise SettingsError(f"{self.name} on OpenAI needs a key. Set OPENAI_API_KEY.")
         client = Client(self.endpoint)
-        quirks = Quirks(self.max_images, self.max_tokens)
+        quirks = Quirks(min(self.max_images, self.family.most_images), self.max_tokens, is_ollama=self._seems_ollama)
         if self.family.name == "gpt":
             quirks.token_field = "max_completion_tokens"
         acting = acting_on is not None
@@ -95,7 +100,9 @@ class VisionModel:
         size = screenshot.width, screenshot.height
         longest = self.longest_side if share == 1 else round(min(self.longest_side, max(size)) * share)
         in_pixels = self.coordinates.startswith("pixels")
-        return size_to_send(size, in_pixels=in_pixels, longest=longest, shortest=self.family.shortest_side)
+        sent = size_to_send(size, in_pixels=in_pixels, longest=longest, shortest=self.family.shortest_side)
+        is_free = self._seems_ollama or (share == 1 and self.longest_side >= LONGEST_SIDE)
+        return enlarged(sent) if in_pixels and self.family.is_enlarged_by_ollama and is_free else sent
 
     def _check(self) -> None:
         for name, choices in (("api", Api), ("language", Language), ("coordinates", Coordinates)):

@@ -13,7 +13,7 @@ from browser_agent.core.placeholders import PLACEHOLDER, escape, fill, names_in,
 from browser_agent.core.targets import Target
 from browser_agent.core.text import fold, mentions, whole_words
 
-_ORIGIN = re.compile(r"https?://[\w.\-\[\]:]*[\w\]]", re.IGNORECASE)
+_ORIGIN = re.compile(r"https?://(?![^\s/]*@)[\w.\-\[\]:]*[\w\]]", re.IGNORECASE)
 SHORTEST_TELLING_VALUE = 3  # a shorter value may be in a page's text by chance
 # An id has a digit or is long, which tells /orders/17 from /orders/failed.
 _WILDCARDS = {"*": "[^/?#]*", "<id>": r"(?:[^/?#]*\d[^/?#]*|[^/?#]*[A-Z][^/?#]*|\w{16,})"}

@@ -13,6 +13,11 @@ CELLS = [
     (5550100, "000\\-0000", "555-0100"),
     (5551258011, "(###) ###-0000", "(555) 125-8011"),
     (123456789012345, "General", "123456789012345"),
+    (7, '"INV-"0', "INV-7"),
+    (612345678, '0#" "##" "##" "##" "##', "06 12 34 56 78"),
+    (20240007, "0000/0000", "2024/0007"),
+    (5, '0" kg"', "5"),
+    (date(2024, 3, 4), "[$-de-CH]dd.mm.yyyy", "2024-03-04"),
     (0.1 + 0.2, "General", "0.3"),
     (1200, "General", "1200"),
     (1200.5, '#,##0.00\\ "€"', "1200.50"),
@@ -42,13 +47,17 @@ def test_dates_are_iso_and_ids_are_as_shown():
     book = workbook(["Orders"], [], ["ID", "V", "Unused"], *([at, cell[0], "#N/A"] for at, cell in enumerate(CELLS)))
     for at, (_, style, _) in enumerate(CELLS, 4):
         book.active.cell(at, 2).number_format = style
-    book.create_sheet("Notes", 0).append(["Read me"])
+    book.create_sheet("Notes", 0).append(["ID", "Country"])
     assert values(book) == [shown for _, _, shown in CELLS]
 
 
 @pytest.mark.parametrize(
     ("row", "why"),
-    [(["b", "=1+1"], "row 3 .*never calculated"), (["b", "#REF!"], "row 3 .*#REF!"), (["Total", 3], "row 3 .*sum")],
+    [
+        (["b", "=1+1"], "row 3 .*never calculated"),
+        (["b", "#REF!"], "row 3 .*#REF!"),
+        (["Total (EUR)", 3], "row 3 .*sum"),
+    ],
 )
 def test_a_row_that_holds_no_data_is_refused(row, why):
     with pytest.raises(SettingsError, match=why):

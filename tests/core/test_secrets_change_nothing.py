@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl
 import pytest
 from pydantic import BaseModel
 
-from browser_agent import BrowserOperator, GUIAgent, RunFailed
+from browser_agent import BrowserOperator, GUIAgent, RunFailed, SettingsError
 from browser_agent.core.redactor import Redactor
 from browser_agent.core.results import Result
 from browser_agent.models.steps.passwords import stated_passwords
@@ -49,6 +49,7 @@ def test_the_site_receives_the_same_whatever_is_declared(web, show, steps, seed)
     [
         ("1203", "9120345 12.03 2025-12-03 1203.50 4.1203 01/02/1203", None),
         ("1203", "PIN 1203. /a/1203?p=1203&q=a%201203 1 2 0 3", "PIN {{S}}. /a/{{S}}?p={{S}}&q=a%20{{S}} {{S}}"),
+        ("my cat", "?p=my+cat", "?p={{S}}"),
         ("admin", "Admin administrator sysadmin", None),
         ("admin", "user=admin, 'admin'", "user={{S}}, '{{S}}'"),
         ("5551258011", "?tel=%28555%29+125-8011", "?tel=%28{{S}}"),
@@ -119,3 +120,14 @@ def test_the_password_of_a_start_address_reaches_no_model_and_no_file(web, endpo
     with BrowserOperator.launch(web.url.replace("://", "://bob:p%40ss@"), playwright=playwright) as browser:
         GUIAgent(browser, endpoint.model()).run("Look.", record="runs", recording="r.json")
     assert "bob:" in stored() and "p%40ss" not in stored() + endpoint.requests[0].text
+
+
+def test_no_part_of_an_addresss_password_is_recorded(web, steps):
+    web.pages["/"] = "<p>In</p>"
+    steps(f"go to {web.url.replace('://', '://bob:Summer!2024x@')}/", recording="r.json", record="runs")
+    assert "bob" in stored() and "2024x" not in stored()
+
+
+def test_a_refused_task_does_not_repeat_its_password(steps):
+    with pytest.raises(SettingsError, match="with password ••••••"):
+        steps("log in as bob with password Tr0ub4dor")

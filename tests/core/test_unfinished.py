@@ -13,6 +13,15 @@ FORMS = {
     "get": f"<form action=/go>{FIELD}<button>Send</button></form>",
     "fetch": f"""<form onsubmit="fetch('/go', {{method: 'POST'}}); return false">{FIELD}<button>Send</button></form>""",
 }
+REFUSED = {
+    **FORMS,
+    "alert": FORMS["fetch"].replace("});", "}).then(() => alert('No'));"),
+    "after a token": FORMS["fetch"]
+    .replace("fetch(", "fetch('/token', {method: 'POST'}).then(() => fetch(")
+    .replace("});", "}));"),
+    "new tab": FORMS["post"].replace("<form", "<form target=_blank"),
+    "frame": f"<iframe srcdoc='{FORMS['get']}'></iframe>",
+}
 TASK = 'type "ada@example.com" into Email; click Send'
 SEND = Click(at=Target(role="button", name="Send"))
 
@@ -22,9 +31,9 @@ def answering(*statuses):
     return lambda request: (next(answers), {"Content-Type": "text/html"}, "<h1>Oops</h1>")
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form", REFUSED)
 def test_a_form_that_the_site_refused(show, steps, form):
-    show(FORMS[form], go=answering(422))
+    show(REFUSED[form], go=answering(422))
     with pytest.raises(RunFailed, match=r"rejected.*HTTP 422"):
         steps(TASK)
 
@@ -61,6 +70,12 @@ def test_what_is_no_refused_form(show, steps, html):
     assert steps("click Send").status == "finished"
 
 
+def test_a_look_up_that_finds_nothing_is_no_refusal(show, steps):
+    html = FORMS["fetch"].replace("<input", "<input onchange=\"fetch('/known', {method: 'POST'})\"")
+    show(html, known=answering(404), go=answering(200))
+    assert steps(TASK).status == "finished"
+
+
 def test_a_model_is_told_once_and_may_go_on(show, play):
     show(FORMS["fetch"].replace("required", ""), go=answering(500, 200))
     model = play(SEND, Finished(), SEND)
@@ -86,6 +101,12 @@ def test_a_download_that_is_cut_short_fails_the_run(web, show, steps, seconds, t
     with pytest.raises(RunFailed, match=status):
         steps("click Invoice", timeout=timeout)
     assert not list(Path().rglob("*.csv"))
+
+
+def test_another_file_of_the_same_name_does_not_make_up_for_a_lost_one(web, show, steps):
+    show("<a href=/invoice>Jan</a> <a href='data:,a' download=invoice.csv>Feb</a>", invoice=cut_short(web, 0.3))
+    with pytest.raises(RunFailed, match="is lost"):
+        steps("click Jan; click Feb")
 
 
 def test_a_download_that_cannot_be_written_fails_the_run(show, steps):
@@ -119,7 +140,8 @@ def test_a_users_date_is_read_by_the_locale(show, steps, operator, page, html, l
 
 
 @pytest.mark.parametrize(
-    ("locale", "text", "why"), [(None, "03/04/2024", "two ways"), ("en-US", "25/03/2024", "no date in en-US")]
+    ("locale", "text", "why"),
+    [(None, "03/04/2024", "two ways"), (None, "03/04/2024,", "two ways"), ("en-US", "25/03/2024", "no date in en-US")],
 )
 def test_a_date_in_doubt_is_refused(show, steps, operator, page, locale, text, why):
     operator.core.read_dates_as(locale)

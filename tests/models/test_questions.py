@@ -34,10 +34,9 @@ def test_extract_sees_the_whole_page_and_leaves_it_where_it_was(show, agent, end
 
 def test_what_extract_sends_is_bounded(show, agent, endpoint):
     show("<p>Some words on a line of their own" * 5000)
-    endpoint.replies = ['{"value": ["a"]}']
-    assert agent.extract("the words", list[str]) == ["a"]
-    [request] = endpoint.requests
-    assert (len(request.images), len(request.text) < 32_000, "not shown" in request.text) == (4, True, True)
+    endpoint.otherwise = lambda request: json.dumps({"value": ["a"] * request.text.count("Some words")})
+    assert len(agent.extract("the words", list[str])) == 5000
+    assert max(len(request.text) for request in endpoint.requests) < 32_000
 
 
 def test_extract_retries_with_the_error_and_without_a_refused_schema(show, agent, endpoint):

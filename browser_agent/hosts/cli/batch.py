@@ -11,6 +11,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 from browser_agent.batch.results import TaskResult
 from browser_agent.batch.running import BatchOptions, run_batch
 from browser_agent.batch.summaries import INDEX
+from browser_agent.core.text import counted
 from browser_agent.settings import Settings
 
 from .terminal import NOT_FINISHED, console, data, say
@@ -42,5 +43,7 @@ async def run_batch_command(settings: Settings, file: Path, /, **options: Unpack
         f" {unfinished[False]} sent no write, and can be run again with --retry." if unfinished[False] else "",
         f" {unfinished[True]} may have acted: check the site before --retry-acted." if unfinished[True] else "",
     )
+    if costs := [each.cost for each in batch.results if each.cost is not None]:
+        say(f"{counted(len(costs), 'task')} cost ${sum(costs):.4f}.")
     data(str(batch.folder / INDEX))
     return 0 if batch.ok else NOT_FINISHED

@@ -69,6 +69,8 @@ def show_result(result: Result, *, as_json: bool) -> int:
         say(f"Downloaded {download.path}" if download.path else f"Download {download.name}: {download.note}")
     figures = f"{counted(len(result.steps), 'step')}, {result.seconds:.1f} s"
     figures += f", {result.usage.tokens} tokens" if result.usage.tokens else ""
+    figures += f" with {result.usage.cached_tokens} cached" if result.usage.cached_tokens else ""
+    figures += f", ${result.usage.cost:.4f}" if result.usage.cost is not None else ""
     figures += f", {result.replay}" if result.replay else ""
     if result.status == "finished":
         say(("Finished" + (" and verified" if result.verified else ""), "bold green"), f" ({figures}).")

@@ -15,6 +15,7 @@ from .chat import ChatApi
 from .endpoint import LONGEST_WAIT, Client, Unreachable
 from .faults import Refusal
 from .messages import Message, Reply
+from .prices import priced
 from .quirks import Quirks
 from .responses import ResponsesApi
 
@@ -68,7 +69,8 @@ class Channel:
                     raise
             else:
                 text = reply.text.encode(errors="replace").decode()
-                return replace(reply, text=text, usage=reply.usage + Usage(seconds=time.monotonic() - started))
+                usage = priced(reply.usage, self.fields["model"], self.client.endpoint.address)
+                return replace(reply, text=text, usage=usage + Usage(seconds=time.monotonic() - started))
 
     def _pause(self, state: RetryCallState) -> float:
         error = _error(state)

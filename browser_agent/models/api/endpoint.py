@@ -127,7 +127,10 @@ def _answer(text: str) -> dict[str, Any]:
     with contextlib.suppress(ValueError, RecursionError):
         body = json.loads(text)
     if not isinstance(body, dict):
-        raise Refusal(502, "the answer is not JSON; check that the base URL is the API's, which usually ends in /v1")
+        raise Refusal(
+            200,
+            "it is a web page or other text, not JSON. An API's base URL usually ends in /v1",
+        )
     if body.get("error"):
         raise Refusal.of(200, text, {})
     return body

@@ -18,6 +18,8 @@ _EMPTY_ACCOUNT = re.compile(
     r"|SetLimitExceeded|QuotaExceeded|AccountOverdue",
     re.IGNORECASE,
 )
+# Gemini and DashScope word their per-minute limits as OpenAI words an empty account.
+_PASSING_QUOTA = re.compile("RESOURCE_EXHAUSTED|#token-limit|Allocated quota")
 _UNKNOWN_MODEL = re.compile(
     r"model_not_found|ModelNotOpen|InvalidEndpointOrModel|pinned to|(unknown|invalid|not a valid) model"
     r"|model\b.{0,80}(does not exist|not found)",
@@ -50,10 +52,10 @@ class Refusal(Exception):
             message += f" {metadata['raw']}"
         if status == 200:
             code = str(fields.get("code") or "")
-            status = int(code) if re.fullmatch(r"[45]\d\d", code) else 502
+            status = int(code) if re.fullmatch(r"[45]\d\d", code) else 200
         message = "an HTML page" if "<html" in message[:300].lower() else re.sub(r"[A-Za-z0-9+/=]{100,}", "…", message)
         return cls(
-            status, " ".join(message.split()), body[:4000], str(fields.get("param") or ""), _retry_after(headers)
+            status, " ".join(message.split()), body[:4000], str(fields.get("param") or ""), _retry_after(headers, body)
         )
 
     @property
@@ -61,6 +63,12 @@ class Refusal(Exception):
         """What the user must change, if trying again cannot help."""
         if self.status == 401 or _WRONG_KEY.search(self.details):
             return "Check the key (api_key=, or OPENAI_API_KEY)."
+        if "RESOURCE_EXHAUSTED" in self.details and re.search(r"limit: 0\b", self.details):
+            return "The account's plan does not include this model."
+        if "RESOURCE_EXHAUSTED" in self.details and "PerDay" in self.details:
+            return "The account's quota for today is used up."
+        if self.status == 429 and _PASSING_QUOTA.search(self.details):
+            return None
         if self.status == 402 or _EMPTY_ACCOUNT.search(self.details):
             return "The account has no credit or quota left."
         if _UNKNOWN_MODEL.search(self.details):
@@ -73,13 +81,15 @@ class Refusal(Exception):
 
     @property
     def passing(self) -> bool:
-        return self.fix is None and (self.status in (408, 409, 424, 429) or self.status >= 500)
+        return self.fix is None and (self.status in (200, 408, 409, 424, 429) or self.status >= 500)
 
     def __str__(self) -> str:
         return f"{self.status}: {shorten(self.message, 300)}".rstrip(":. ")
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
+def _retry_after(headers: Mapping[str, str], body: str) -> float | None:
+    if delay := re.search(r"retryDelay\W+(\d+(?:\.\d+)?)s", body):  # Gemini's, which is rounded down
+        return float(delay[1]) + 1
     with contextlib.suppress(KeyError, ValueError):
         return max(0, float(headers["retry-after-ms"]) / 1000)
     with contextlib.suppress(KeyError, ValueError):

@@ -13,6 +13,7 @@ from browser_agent.models.images import SentImage
 class Message:
     role: Literal["system", "user", "assistant"]
     parts: tuple[str | SentImage, ...]
+    reasoning: str = ""
 
     @property
     def text(self) -> str:
@@ -28,3 +29,4 @@ class Reply:
     text: str
     usage: Usage
     cut_off: bool = False
+    reasoning: str = ""

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Any
 
 from .faults import Refusal
 
 _TOKEN_FIELDS = ("max_tokens", "max_completion_tokens")
 _IMAGE_LIMIT = re.compile(
-    r"at most (\d+) image|maximum number of images \((\d+)\)|too many images|only (?:one|1|a single) image"
+    r"at most (\d+) image|maximum number of images \((\d+)\)|image count \d+ exceeds limit (\d+)"
+    r"|too many images|only (?:supports )?(?:one|1|a single) image"
 )
 _OVERFLOW = re.compile(
     r"context[_ ](size|length|window)|maximum (context|model) length|exceeds? max message tokens|prompt is too long"
@@ -35,18 +37,24 @@ class Quirks:
     quality: int | None = None
     refused: set[str] = field(default_factory=set)
     token_cap: int = 32768
+    is_ollama: bool = False
+    tools: list[dict[str, Any]] = field(default_factory=list)
+    """For Ollama, whose parser gives an undeclared tool's arguments no types."""
 
     def adapt(self, refusal: Refusal, fields: Collection[str], images: int) -> bool:
         """Changes the next request so that it may pass, or returns False. `fields` and `images` were sent."""
         said = f"{refusal.message} {refusal.details}".lower()
         if limit := _IMAGE_LIMIT.search(said):
-            self.images = min(int(limit[1] or limit[2] or images // 2), images - 1)
+            self.images = min(
+                int(limit[1] or limit[2] or limit[3] or (1 if "only" in limit[0] else images // 2)), images - 1
+            )
             return self.images > 0
         if refusal.status == 413 or _TOO_LARGE.search(said):
             return self._fewer_images(images) or self._lower_quality() or self._smaller_images()
         names_tokens = re.search(r"max_(new_|completion_|output_)?tokens", said)
         if (
             names_tokens
+            and not self._input_is_to_blame(said)
             and re.search("too large|at most|less than|<=|exceed|greater than", said)
             and self._shorter_replies()
         ):
@@ -56,6 +64,11 @@ class Quirks:
         if refusal.fix or refusal.status not in (400, 422, 500, 501):
             return False
         return self._drop_field(refusal, said, fields)
+
+    def _input_is_to_blame(self, said: str) -> bool:
+        """vLLM calls max_tokens too large whenever the input and the reply together exceed the context."""
+        context = re.search(r"maximum context length is (\d+)", said)
+        return context is not None and self.max_tokens <= int(context[1]) // 2
 
     def allow_longer_replies(self) -> None:
         self.max_tokens = min(2 * self.max_tokens, self.token_cap)

@@ -61,6 +61,8 @@ class ResponsesApi:
         else:
             # An image cannot be taken out of a chain, and deleting a link loses all before it. So a new one starts.
             kept = _with_last_images(turns, _IMAGES_IN_A_NEW_CHAIN) if self._chained else turns
+            if self._tool:  # beside which a second image is refused
+                kept = _with_last_images(turns, 1)
             body["input"] = list(map(_item, kept))
         if schema:
             body["text"] = {"format": {"type": "json_schema", "name": "answer", "schema": schema, "strict": False}}
@@ -145,7 +147,7 @@ def _item(message: Message) -> dict[str, Any]:
 
 def _read(answer: dict[str, Any], max_tokens: int) -> tuple[Reply, str | None]:
     if not isinstance(answer.get("output"), list) or answer.get("status") == "failed":
-        raise Refusal(502, "the answer holds no reply")
+        raise Refusal(200, "the answer holds no reply")
     items = [item for item in answer["output"] if isinstance(item, dict)]
 
     def texts(kind: str, key: str) -> str:

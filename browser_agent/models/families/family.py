@@ -105,3 +105,10 @@ class Family:
     remember: Callable[[str], str] = str
     """How a past reply is written in the history."""
     computer_tool: bool = False
+    tool: Callable[[Prompting], dict[str, Any]] | None = None
+    """The function that its replies call, for a server that must be told."""
+    states_address: bool = False
+    keeps_reasoning: bool = False
+    """Whether its reasoning is sent back in the history."""
+    most_images: int = 1000
+    is_enlarged_by_ollama: bool = False

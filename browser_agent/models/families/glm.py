@@ -10,7 +10,7 @@ from browser_agent.core.actions import Action, Navigate
 from .call_actions import to_action
 from .calls import read_call
 from .family import Family, Picture, Prompting
-from .replies import THINK_END, UnusableReply, split_thinking
+from .replies import THINK_END, UnusableReply, answered_by, split_thinking
 
 _BOX_MARKERS = re.compile(r"<\|(?:begin|end)_of_box\|>|</?answer>")
 _NAMES = "(?:left|right|middle|left_double)_click|hover|left_drag|key|type|scroll|navigate|call_user|WAIT|DONE|FAIL"
@@ -49,12 +49,13 @@ def _parse(reply: str, picture: Picture) -> tuple[str, Sequence[Action]]:
     call, end_of_call = read_call(body, start.end())
     if re.search(rf"\b{head}", body[end_of_call:]):
         raise UnusableReply("it has more than one call")
-    return _BOX_MARKERS.sub("", body[: start.start()]).strip(), [to_action(call, picture)]
+    prose = _BOX_MARKERS.sub("", body[: start.start()]).strip()
+    return prose, answered_by(prose, [to_action(call, picture)])
 
 
 GLM_V = Family(
     name="glm-v",
-    pattern=r"glm-?\d(\.\d)?v",
+    pattern=r"glm[-_]?\d([._p-]?\d)?v",
     coordinates="thousandths",
     prompt=_prompt,
     parse=_parse,

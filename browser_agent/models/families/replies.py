@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from browser_agent.core.actions import BY_KIND, Action
+from browser_agent.core.actions import BY_KIND, Action, Finished
 
 LONGEST_REPLY = 200_000
 _THINK = r"(?:think(?:ing)?|seed:think|thought)(?:_never_used_\w+)?"
@@ -61,6 +61,11 @@ def build(kind: str, **fields: Any) -> Action:
     except ValueError:
         raise UnusableReply(f"{kind}: its text is not valid Unicode") from None
     return action  # type: ignore[no-any-return]
+
+
+def answered_by(prose: str, actions: list[Action]) -> list[Action]:
+    """Some families were trained to give their answer before a closing call that takes none."""
+    return [Finished(answer=prose) if prose and each == Finished() else each for each in actions]
 
 
 def explain(error: ValidationError) -> str:

@@ -77,4 +77,10 @@ UI_TARS_1_0 = Family(
     max_tokens=1024,
     remember=_remember,
 )
-UI_TARS_1_5 = replace(UI_TARS_1_0, name="ui-tars-1.5", pattern=r"ui[-_ ]?tars[-_ :]?v?1[._-]5", coordinates="pixels")
+UI_TARS_1_5 = replace(
+    UI_TARS_1_0,
+    name="ui-tars-1.5",
+    pattern=r"ui[-_ ]?tars[-_ :]?v?1[._p-]?5(?!b)",
+    coordinates="pixels",
+    is_enlarged_by_ollama=True,
+)

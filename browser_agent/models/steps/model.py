@@ -16,6 +16,7 @@ from browser_agent.core.errors import ActionFailed, EndRun, SettingsError, Targe
 from browser_agent.core.keys import split_keys
 from browser_agent.core.placeholders import fill
 from browser_agent.core.protocols import Brief
+from browser_agent.core.redactor import Redactor
 from browser_agent.core.results import Decision, Dialog
 from browser_agent.core.seeing import shows
 from browser_agent.core.targets import Element
@@ -26,6 +27,7 @@ from .checks import Checker, Finding
 from .finder import Finder
 from .grammar import Instruction, NotSteps, parse
 from .matching import ANYTHING, CLICKABLE, TICKABLE, TYPEABLE, Need
+from .passwords import stated_passwords
 from .words import Words, lift_quotes
 
 WAIT_SECONDS = 10.0
@@ -59,8 +61,12 @@ class StepModel:
         try:
             return parse(task)
         except NotSteps as error:
+            redactor = Redactor()
+            for password in stated_passwords(task, {}):
+                redactor.hide_password(password)
+            words = quote(redactor.for_output(str(error)))
             raise SettingsError(
-                f'{quote(str(error))} is not a step such as click "Save" or type "x" into Name, so this task needs '
+                f'{words} is not a step such as click "Save" or type "x" into Name, so this task needs '
                 f"a vision model.\n{HOW_TO_SET_A_MODEL}"
             ) from None
 

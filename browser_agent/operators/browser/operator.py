@@ -14,12 +14,13 @@ from urllib.parse import urljoin
 
 from playwright.async_api import Browser, Locator, Page, Playwright
 
-from browser_agent.core.actions import OPERATIONS, Hover, Operation, Type
+from browser_agent.core.actions import OPERATIONS, BaseAction, Find, Hover, Operation, Read, Type
 from browser_agent.core.addresses import origin_of
 from browser_agent.core.capabilities import Aim, Attention, Scope, Screen
 from browser_agent.core.errors import ActionFailed, BrowserError, ScreenshotError, SettingsError, TargetError
 from browser_agent.core.evidence import FieldValue, Passage, Region
 from browser_agent.core.hosts import HostPatterns
+from browser_agent.core.outline import Outline
 from browser_agent.core.results import Download, Effect, Observation, Outcome, Screenshot, View
 from browser_agent.core.targets import Element, Point, Target
 
@@ -36,6 +37,7 @@ from .launch.opening import Opening
 from .options import AttachOptions, ContextOptions, LaunchOptions, PageOptions, checked_options, part_of
 from .page import evidence, lasting_targets, observation, virtual_panes, whole_page
 from .page.elements import Elements
+from .page.finding import find_text
 from .page.locators import locator_of
 from .page.markdown import PAGE_CHARACTERS, Readable
 from .state import BrowserState
@@ -54,7 +56,7 @@ T = TypeVar("T")
 class BrowserOperator:
     """Drives the caller's page. `launch` and `connect` give one that brings its own."""
 
-    actions = OPERATIONS
+    actions: frozenset[type[BaseAction]] = OPERATIONS | {Read, Find}
     screen: Screen = "browser"
 
     def __init__(self, page: Page | Connection, **options: Unpack[PageOptions]) -> None:
@@ -284,6 +286,8 @@ class BrowserOperator:
             return Outcome(message=response.message, sent=False, in_widget=True)
         self._hovering = isinstance(aimed.asked, Hover)
         async with self._recovery.guarded(lambda why: ActionFailed(why, sent=True)):
+            if isinstance(response.action, Find):
+                return await find_text(state, aimed.tab, response.action)
             self._baseline = await Baseline.take(state, aimed, self._baseline)
             return await carry_out(state, aimed, response.action, self._baseline)
 
@@ -343,6 +347,9 @@ class BrowserOperator:
 
     async def are_shown(self, elements: Sequence[Element]) -> list[bool]:
         return await self._read(lambda _: evidence.are_shown(self._frames, elements))
+
+    async def outline(self) -> Outline:
+        return await self._read(lambda tab: whole_page.outline(self._state, tab))
 
     async def appearance(self) -> str:
         return await self._read(lambda tab: whole_page.appearance(self._state, tab, keep_pointer=self._hovering))

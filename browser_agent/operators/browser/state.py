@@ -46,6 +46,8 @@ class BrowserState:
     shown_dialog: object = None
     """The browser's dialog that `widget` stands for."""
     acted_since_look: bool = False
+    last_found: tuple[tuple[str, str], int] | None = None
+    """The text and address of the last search, and which match it showed."""
     leaving: Leaving | None = None
     filled: deque[Control] = field(default_factory=lambda: deque(maxlen=4))
     """The last fields that were typed into."""

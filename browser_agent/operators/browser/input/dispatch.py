@@ -106,6 +106,8 @@ class Dispatch:
                 if action.check and not action.until:
                     self.did = f"Passed {quote(action.check, 200)}"
                 await wait_for_change(self.state, self.tab, action.seconds)
+            case actions.Read() | actions.Find() | actions.Note():
+                raise ActionFailed(f"{action.kind} is no input")
             case _ if isinstance(action, actions.Browsing):
                 self.did = str(action).capitalize()
                 self.did = await navigation.browse(self.state, self.tab, action)

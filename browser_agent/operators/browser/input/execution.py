@@ -16,7 +16,7 @@ from browser_agent.operators.browser.tabs.changes import wait_for_change
 from browser_agent.operators.browser.tabs.navigation import leave_forbidden_page
 from browser_agent.operators.browser.tabs.settling import Activity, arm, settle
 from browser_agent.operators.browser.tabs.tab import Tab
-from browser_agent.operators.browser.widgets.stand_ins import OptionList
+from browser_agent.operators.browser.widgets.stand_ins import FindBar, OptionList
 
 from .aiming import AimedAction
 from .dispatch import Dispatch
@@ -62,7 +62,7 @@ async def carry_out(state: BrowserState, aimed: AimedAction, action: actions.Ope
         end_position=_position(aimed, aimed.end),
         effect=effect.model_copy(update={"changed": True}) if opened else effect,
         done_as=evidence.done_as or (None if action is aimed.asked else action),
-        in_widget=bool(opened) and _only_opened_a_list(state, action),
+        in_widget=bool(opened) and _only_opened_a_widget(state, action),
         action_seconds=sent - started,
         settle_seconds=time.monotonic() - sent,
     )
@@ -121,7 +121,7 @@ async def _observe_effect(
     baseline.only_pixels_tell = painted or isinstance(
         action, actions.Hover | actions.Drag | actions.Hotkey | actions.Wait
     )
-    return with_submission(await baseline.effect(dispatch.state), action, dispatch.tab, activity)
+    return await with_submission(await baseline.effect(dispatch.state), action, dispatch, activity)
 
 
 def _failure(state: BrowserState, acted_in: Tab) -> str:
@@ -133,8 +133,9 @@ def _failure(state: BrowserState, acted_in: Tab) -> str:
     return "the page crashed" if now is not acted_in and acted_in.crashed else ""
 
 
-def _only_opened_a_list(state: BrowserState, action: actions.Operation) -> bool:
-    return isinstance(action, actions.Click) and isinstance(state.widget, OptionList) and state.widget.kind == "select"
+def _only_opened_a_widget(state: BrowserState, action: actions.Operation) -> bool:
+    is_list = isinstance(state.widget, OptionList) and state.widget.kind == "select"
+    return (is_list and isinstance(action, actions.Click)) or isinstance(state.widget, FindBar)
 
 
 def _position(aimed: AimedAction, spot: Spot | None) -> Point | None:

@@ -7,6 +7,7 @@ import contextlib
 from browser_agent.core import actions
 from browser_agent.core.errors import ActionFailed
 from browser_agent.core.field_formats import FORMATS
+from browser_agent.core.playwright_terms import PRIMARY, playwright_keys
 from browser_agent.core.results import Effect
 from browser_agent.operators.browser.calls import TROUBLE
 from browser_agent.operators.browser.page.elements import Focus
@@ -15,7 +16,7 @@ from browser_agent.operators.browser.state import BrowserState
 from browser_agent.operators.browser.tabs.tab import Tab
 from browser_agent.operators.browser.widgets.drawing import ListLayout
 from browser_agent.operators.browser.widgets.list_entries import Option
-from browser_agent.operators.browser.widgets.stand_ins import AddressBar, OptionList, TextEntry
+from browser_agent.operators.browser.widgets.stand_ins import AddressBar, FindBar, OptionList, TextEntry
 
 from .aiming import AimedAction
 
@@ -30,6 +31,12 @@ async def replace_pop_ups(state: BrowserState, aimed: AimedAction, action: actio
     if tab.chooser:
         return _offer_files(state, aimed, tab)
     with contextlib.suppress(*TROUBLE):
+        # An editor or a grid may have a search of its own, and then keeps the keys.
+        is_search = isinstance(action, actions.Hotkey) and set(playwright_keys(action.keys)) == {PRIMARY, "KeyF"}
+        if is_search and aimed.focus and not await aimed.focus.surface.ask("tookLastKey"):
+            state.open_widget(FindBar(TextEntry(), screen[0]))
+            state.last_found = None
+            return "the find bar opened"
         # The reply's later actions were chosen before this one, so what it changed must not count against them.
         for surface in {part.surface for part in (aimed.spot, aimed.focus) if part} if state.look else ():
             await surface.ask("excuse")

@@ -2,34 +2,60 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Sequence
+
 from browser_agent.core import actions
+from browser_agent.core.evidence import Request
 from browser_agent.core.results import Effect
 from browser_agent.core.text import quote
+from browser_agent.operators.browser.calls import TROUBLE
+from browser_agent.operators.browser.page.frames import Surface
 from browser_agent.operators.browser.tabs.settling import Activity
-from browser_agent.operators.browser.tabs.tab import Tab
+
+from .dispatch import Dispatch
 
 
-def with_submission(effect: Effect, action: actions.Operation, tab: Tab, activity: Activity) -> Effect:
+async def with_submission(effect: Effect, action: actions.Operation, dispatch: Dispatch, activity: Activity) -> Effect:
     if activity.invalid:
-        return effect.model_copy(
-            update={"refusal": f"the browser did not send the form: {quote(activity.invalid, 200)}"}
-        )
+        why = quote(activity.invalid, 200)
+        return effect.model_copy(update={"refusal": f"the browser did not send the form: {why}"})
     is_typing = isinstance(action, actions.Type) and not action.text.endswith("\n")  # a site may check each key
     if is_typing or isinstance(action, actions.Browsing | actions.Wait | actions.Hover | actions.Scroll):
         return effect
-    writes = [each for each in tab.ledger.requests(activity.unprompted) if each.writes and not each.unprompted]
-    # What follows an accepted write is often optional, so only an error of the server counts there.
-    failures = [
-        each.status
-        for at, each in enumerate(writes)
-        if each.status is not None
-        and not each.accepted
-        and (at == 0 or not 400 <= each.status < 500)
-        and not any(later.accepted and later.url == each.url for later in writes[at:])  # it was tried again
-    ]
-    if tab.ledger.form_sent and effect.left_the_page and effect.status >= 400:
-        failures.append(effect.status)
+    ledger = dispatch.tab.ledger
+    own = [each for each in ledger.requests(activity.unprompted) if not each.unprompted]
+    sent = [each for each in own if each.writes or (each.is_page and ledger.form_sent)]
+    failures = [each.status for at, each in enumerate(sent) if _was_refused(each, sent[at + 1 :])]
+    in_new_tab = await _status_in_new_tab(dispatch) if effect.tab == "opened" else None
+    if in_new_tab and in_new_tab >= 400:
+        failures.append(in_new_tab)
     if failures:
         said = f"the site answered the form with HTTP {failures[0]}" if failures[0] else "the form got no answer"
         return effect.model_copy(update={"refusal": said, "sent_form": True})
-    return effect.model_copy(update={"sent_form": bool(writes or tab.ledger.form_sent or activity.submitted)})
+    # After a dialog, the page still tells of the action that opened it.
+    submitted = activity.submitted and not isinstance(action, actions.AnswerDialog)
+    return effect.model_copy(
+        update={"sent_form": bool(sent or ledger.form_sent or submitted or in_new_tab is not None)}
+    )
+
+
+def _was_refused(request: Request, later: Sequence[Request]) -> bool:
+    """Not if it was tried again, or was a look-up or a check on the way to a write that was accepted."""
+    if request.status is None or request.accepted:
+        return False
+    return not any(
+        each.accepted and each.writes and (each.url == request.url or each.is_page or request.status == 404)
+        for each in later
+    )
+
+
+async def _status_in_new_tab(dispatch: Dispatch) -> int | None:
+    """Of a form that opened a tab, whose answer came before that tab could be listened to."""
+    status = None
+    with contextlib.suppress(*TROUBLE):
+        surface = dispatch.frames[0] if dispatch.frames else Surface.of(dispatch.tab)
+        if dispatch.tab.ledger.form_sent or await surface.ask("hasSubmitted"):
+            status = 0
+            status = await Surface.of(dispatch.state.tabs.current).ask("status")
+    return status

@@ -115,7 +115,7 @@ class Elements:
 
     async def lines(self, tab: Tab, *, fields: bool) -> list[tuple[str, int]]:
         answers = await self.frames.ask_all(Surface.of(tab), "lines", fields)
-        return [(text, rank) for _, answer in answers for text, rank in answer["lines"]]
+        return [(text, rank) for _, answer in answers for text, rank, *_ in answer["lines"]]
 
     async def state(self, element: Element, *, thorough: bool) -> dict[str, Any]:
         """Its value and whether it is checked, or nothing if it has gone."""

@@ -12,7 +12,7 @@ from browser_agent.operators.browser.state import BrowserState, dialog_of
 from browser_agent.operators.browser.tabs.settling import await_content, settle
 from browser_agent.operators.browser.tabs.tab import Tab
 from browser_agent.operators.browser.widgets.drawing import Painter
-from browser_agent.operators.browser.widgets.stand_ins import DialogBox, OptionList, TextEntry
+from browser_agent.operators.browser.widgets.stand_ins import DialogBox, FindBar, OptionList, TextEntry
 
 from .frames import Surface
 from .marks import draw_marks
@@ -85,7 +85,7 @@ def _show_dialog(state: BrowserState, tab: Tab) -> None:
 
 def _with_overlays(state: BrowserState, plain: Look) -> Look:
     widget = state.current_widget(plain.tab)
-    if widget and not (isinstance(widget, OptionList) and widget.kind == "datalist"):
+    if widget and not (isinstance(widget, FindBar) or (isinstance(widget, OptionList) and widget.kind == "datalist")):
         plain = replace(plain, marks=())
     if not (widget or plain.marks):
         return plain

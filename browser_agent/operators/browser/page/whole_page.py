@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 
 from browser_agent.core.errors import TargetError
+from browser_agent.core.outline import Line, Outline
 from browser_agent.core.results import Screenshot
 from browser_agent.core.targets import Element, Target
 from browser_agent.core.text import quote
@@ -26,6 +27,13 @@ async def appearance(state: BrowserState, tab: Tab, *, keep_pointer: bool) -> st
     looks = await state.elements.frames.ask_all(Surface.of(tab), "looks")
     lines = await state.elements.lines(tab, fields=True)
     return "\n".join([*(text for text, _ in lines), *(look for _, answer in looks for look in answer["looks"])])
+
+
+async def outline(state: BrowserState, tab: Tab) -> Outline:
+    frames, top = state.elements.frames, Surface.of(tab)
+    texts, panes = await asyncio.gather(frames.ask_all(top, "lines", True), frames.ask_all(top, "virtualPanes"))
+    lines = [Line(text, depth, is_header) for _, answer in texts for text, _, depth, is_header in answer["lines"]]
+    return Outline(lines, any(answer["panes"] for _, answer in panes))
 
 
 async def survey(state: BrowserState, tab: Tab, limit: int) -> list[Screenshot]:

@@ -79,6 +79,8 @@ class Downloads:
             Download(name=name, note=_UNFINISHED, failed=True) if task in late else task.result()
             for task, name in zip(saving, names, strict=True)
         ]
+        sources = (getattr(download, "url", "") for download in saving.values())
+        downloads = [each.model_copy(update={"source": url}) for each, url in zip(downloads, sources, strict=True)]
         self.collected += downloads
         return downloads
 

@@ -1,4 +1,4 @@
-"""Browser widgets that a screenshot does not show or the mouse cannot work: dialogs, lists and the address bar.
+"""Browser widgets that a screenshot does not show or the mouse cannot work: dialogs, lists and the bars.
 
 Each is drawn on the screenshot, and turns the clicks and keys that it receives into a plain action. They hold no
 reference to the page and never change, so an action can be interpreted, refused, and leave nothing behind.
@@ -14,6 +14,7 @@ from browser_agent.core.actions import (
     AnswerDialog,
     Click,
     DoubleClick,
+    Find,
     Hotkey,
     Hover,
     Navigate,
@@ -23,6 +24,7 @@ from browser_agent.core.actions import (
     Type,
     Upload,
     Wait,
+    place_of,
 )
 from browser_agent.core.errors import ActionFailed
 from browser_agent.core.playwright_terms import PRIMARY, playwright_keys
@@ -149,6 +151,33 @@ class AddressBar:
 
 
 @dataclass(frozen=True)
+class FindBar:
+    entry: TextEntry
+    width: float
+    note = "The find bar has the focus. Type the text; Enter goes to the next match, and Escape closes the bar."
+
+    @property
+    def box(self) -> Box:
+        return max(0, self.width - 320), 6, self.width - 20, 38
+
+    def respond(self, action: Operation, at: Position) -> Response:
+        keys, is_for_the_bar = _keys(action), place_of(action) is None or inside(self.box, at)
+        if is_for_the_bar and (edited := self.entry.after(action)):
+            searches = edited.text and edited.text != self.entry.text
+            if searches or (edited.text and _submits(action)):
+                return Response(replace(self, entry=edited), Find(text=edited.text[:1000]))
+            return Response(replace(self, entry=edited), message="The find bar has the focus.")
+        if keys in (["Enter"], ["Shift", "Enter"], ["F3"], [PRIMARY, "KeyG"]) and self.entry.text:
+            return Response(self, Find(text=self.entry.text[:1000], backwards="Shift" in keys))
+        if inside(self.box, at) or keys == ["Enter"]:
+            return Response(self, message="The find bar has the focus.")
+        return Response(message="Closed the find bar.") if keys == ["Escape"] else Response(action=action)
+
+    def draw(self, painter: Painter) -> None:
+        self.entry.draw(painter, self.box)
+
+
+@dataclass(frozen=True)
 class OptionList:
     """The open list of a select or a datalist, or the permitted files of a file chooser."""
 
@@ -232,4 +261,4 @@ class OptionList:
             )
 
 
-Widget = DialogBox | AddressBar | OptionList
+Widget = DialogBox | AddressBar | FindBar | OptionList
