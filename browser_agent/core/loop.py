@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
-from .actions import Action, CallUser, Finished, GiveUp, Terminal, Type, Wait
+from .actions import Action, CallUser, Finished, GiveUp, Studying, Terminal, Type, Wait
 from .control import Control
 from .errors import BrowserAgentError, EndRun, ScreenshotError, SettingsError, Status
 from .events import Acted, Decided, Ended, Observed, Started
@@ -109,7 +109,8 @@ class Run:
         outcomes: list[Outcome] = []
         for action in decision.actions:
             await self.control.checkpoint()
-            if decision.same_page and outcomes and outcomes[-1].effect.left_the_page:
+            has_left = any(outcome.effect.left_the_page for outcome in outcomes)
+            if decision.same_page and has_left and not isinstance(action, Studying):  # which suits any page
                 break
             if isinstance(action, Terminal):
                 outcomes.append(await self._hear(action, decision))

@@ -55,7 +55,7 @@ class Outline:
         heads: list[str] = []
         for line in reversed(self.lines):
             if line.is_header:
-                heads.insert(0, line.text)
+                heads.insert(0, line.text.removeprefix("| "))
             elif heads:
                 break
         return " | ".join(heads)

@@ -85,7 +85,7 @@ def mark_text(element: Element, among: Sequence[Element]) -> str:
     if element.disabled:
         words.append("(disabled)")
     if element.role == "combobox" and not (element.editable or element.options):
-        words.append("(click to open its list)")
+        words.append("(a list: use select, or click to see its entries)")
     if element.kind == "canvas":
         words.append("(give x and y for a place on it)")
     if element.options:

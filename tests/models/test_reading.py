@@ -65,6 +65,13 @@ def test_a_page_with_its_own_search_keeps_ctrl_f(show, play, page):
     assert page.input_value("input") == "needle"
 
 
+def test_the_page_that_a_link_opens_can_be_read_in_the_same_step(show, agent, endpoint):
+    show("<a href=/next>Next</a>", next="<p>Second page")
+    endpoint.replies = [marks_reply({"action": "click", "mark": 1}, {"action": "read"}), DONE]
+    agent.run("Read on.")
+    assert "Second page" in endpoint.requests[1].text
+
+
 def test_a_note_outlives_the_history_and_reaches_the_answer(show, agent, endpoint):
     show("<button onclick='this.textContent++'>0</button><p>Only here")
     click = marks_reply({"action": "click", "mark": 1})
