@@ -39,7 +39,7 @@ test-floors: setup .floors/installed
 	$(PYTHON) -m venv .floors
 	$(BIN)/python scripts/floors.py > .floors/constraints.txt
 	.floors/bin/pip install --quiet --disable-pip-version-check --constraint .floors/constraints.txt \
-		--editable ".[pytest]" psutil pytest-timeout pytest-xdist
+		--editable ".[pytest]" pytest-timeout pytest-xdist
 	@touch $@
 
 test-field: setup setup-field

@@ -5,11 +5,12 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import functools
-from collections import Counter, deque
+from collections import ChainMap, Counter, deque
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast
 
+from .core.actions import CallTool
 from .core.capabilities import Examining, Exploring, HoldsCredentials, Scope, Scriptable, screen_of
 from .core.control import Control
 from .core.errors import SettingsError, TargetError
@@ -23,7 +24,7 @@ from .core.publisher import Publisher
 from .core.redactor import Redactor
 from .core.results import Result, RunFailed, Usage, View
 from .core.text import quote, shorten
-from .models.capabilities import Answering, FollowsSteps
+from .models.capabilities import Answering, ChecksTools, FollowsSteps
 from .models.factory import make_model, make_planner
 from .models.planning import Planned
 from .models.questions import Examiner
@@ -32,6 +33,7 @@ from .replay.record_or_play import Replay
 from .run_options import Options, QuestionOptions, RunOptions, Verify, check_files, limits_in_settings, options_from
 from .runs.store import RecordStore
 from .settings import Settings, load_settings
+from .tools.functions import as_tool_set
 
 if TYPE_CHECKING:
     from playwright.async_api import Locator
@@ -210,6 +212,7 @@ class GUIAgent:
         merged: RunOptions = {**self._options, **given}
         merged["secrets"] = {**self._options.get("secrets", {}), **given.get("secrets", {})}
         merged["variables"] = {**self._options.get("variables", {}), **given.get("variables", {})}
+        merged["tools"] = [*self._options.get("tools", ()), *given.get("tools", ())]
         return merged
 
     def _gate(self, task: str, options: RunOptions, *, downloads: Path | None = None, in_run: bool = False) -> Gate:
@@ -220,6 +223,8 @@ class GUIAgent:
         check_names(task, secrets, variables)
         for name, secret in secrets.items():
             self.redactor.hide(secret.value, placeholder(name))
+            if secret.totp:
+                self.redactor.hide(secret.codes().secret, placeholder(name))
         scope = Scope(
             self.redactor,
             check_files(options.get("files", ())),
@@ -228,8 +233,14 @@ class GUIAgent:
             recorded_task=self.redactor.name_secrets(fill(task, variables)) if _recording(options) else None,
             seconds=options.get("timeout") if in_run else None,
         )
+        tools = list(map(as_tool_set, options.get("tools", ()))) if in_run else []
+        self._hide_credentials(*tools)
+        if tools and isinstance(self.model, ChecksTools):
+            self.model.check_that_it_calls_tools()
         confirm, ready = (options.get("confirm"), self._ready_to_act) if in_run else (None, None)
-        return Gate(self.operator, scope, secrets=secrets, variables=variables, confirm=confirm, ready=ready)
+        return Gate(
+            self.operator, scope, secrets=secrets, variables=variables, tools=tools, confirm=confirm, ready=ready
+        )
 
     async def _ready_to_act(self) -> bool:
         waited = await self._control.before_acting()
@@ -240,13 +251,13 @@ class GUIAgent:
     def _brief(self, task: str, gate: Gate) -> Brief:
         stays_here = isinstance(self.model, FollowsSteps) and not self.planner
         hidden: Callable[[str], str] = str if stays_here else self.redactor.name_secrets
-        variables = {name: hidden(value) for name, value in gate.variables.items()}
+        given = {name: hidden(value) for name, value in gate.given_variables.items()}
         files = [file.name for file in gate.scope.files]
         return Brief(
             hidden(task),
-            self.operator.actions,
+            {*self.operator.actions, CallTool} if gate.toolbox.sets else self.operator.actions,
             gate.reader,
-            variables,
+            ChainMap(given, gate.toolbox.variables),
             list(gate.secrets),
             files,
             self.redactor.for_model(list(self._earlier)),
@@ -255,6 +266,7 @@ class GUIAgent:
             self.operator if isinstance(self.operator, Examining) else None,
             gate.reader and gate.reader.reader,
             self.redactor.for_model,
+            gate.toolbox.tools,
             gate.notes,
         )
 

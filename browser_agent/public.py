@@ -38,6 +38,10 @@ from .models.scripted import ScriptedModel
 from .models.steps import StepModel
 from .models.vision import VisionModel
 from .operators.browser.page.markdown import Readable
+from .tools.commands import CommandTools
+from .tools.files import FileTools
+from .tools.functions import Functions
+from .tools.mcp_servers import MCPServer
 from .web_search.search import SearchResult
 
 __all__ = [
@@ -47,6 +51,7 @@ __all__ = [
     "Brief",
     "BrowserAgentError",
     "BrowserError",
+    "CommandTools",
     "Conversation",
     "Decision",
     "Download",
@@ -54,6 +59,9 @@ __all__ = [
     "Element",
     "EndRun",
     "Family",
+    "FileTools",
+    "Functions",
+    "MCPServer",
     "Model",
     "ModelError",
     "Observation",

@@ -13,8 +13,10 @@ from .core.gate import Confirm
 from .core.loop import OnQuestion
 from .core.options import FilePath, Several, closed
 from .core.placeholders import Secret
+from .core.toolbox import ToolSet
 from .replay.recording import Mode
 from .settings import Settings, load_guards
+from .tools.factory import tool_sets
 
 Verify = Callable[[Any], object]
 Secrets = InstanceOf[Mapping[str, str | Secret]]
@@ -31,6 +33,7 @@ class Options(TypedDict, total=False):
     secrets: Secrets
     variables: Variables
     files: Several[FilePath]
+    tools: Sequence[SkipValidation[Callable[..., Any] | ToolSet]]
     confirm: Confirm | None
     on_question: OnQuestion | None
     on_event: Listener | None
@@ -60,6 +63,7 @@ def options_from(settings: Settings) -> Options:
         "token_budget": settings.token_budget,
         "secrets": settings.secrets(),
         "files": settings.file,
+        "tools": tool_sets(settings),
         "replay": settings.replay or "auto",
     }
 

@@ -32,16 +32,24 @@ function collapsedPanel(element, style, outer) {
 // Lines in reading order, each with its rank. Fields are left out unless asked for.
 const COLUMN_HEAD = 'thead,[role=columnheader],th:not(:has(~ td))';
 
-api.lines = withFields => {
+// Whether a text is a column head, the level of its heading, and how it is built.
+function placeInOutline(element) {
+  const heading = element.closest('h1,h2,h3,h4,h5,h6,[role=heading],caption,legend');
+  const level = heading ? +(heading.ariaLevel ?? heading.localName.match(/\d/)?.[0]) || 7 : 0;
+  const row = element.closest('tr');
+  return [!!element.closest(COLUMN_HEAD), level, `${element.localName} ${element.className} ${row?.className} ${row?.cells.length}`];
+}
+
+api.lines = (withFields, forOutline) => {
   const lines = [];
   const frames = [];
   let line = '';
   let rank = DATA;
   let length = 0;
-  let [depth, shallowest, seam, isHeader] = [0, 0, null, false];
+  let [depth, shallowest, seam, place] = [0, 0, null, []];
   const finish = () => {
     const text = squeeze(line).replace(/^\| /, '');
-    if (text) lines.push([text, rank, seam ?? shallowest, isHeader]);
+    if (text) lines.push([text, rank, seam ?? shallowest, ...place]);
     if (text) [shallowest, seam] = [depth, null];
     length += text.length;
     line = '';
@@ -66,10 +74,14 @@ api.lines = withFields => {
     for (const node of nodesOf(element)) {
       if (node.nodeType === Node.ELEMENT_NODE) read(node, ownRank, panel);
       else if (node.nodeType === Node.TEXT_NODE && showsText) {
-        line += node.data;
-        if (!/\S/.test(node.data)) continue;
-        rank = Math.min(rank, ownRank);
-        if (seam === null) [seam, isHeader] = [shallowest, !!element.closest(COLUMN_HEAD)];
+        const pieces = forOutline && style.whiteSpaceCollapse !== 'collapse' ? node.data.split('\n') : [node.data];
+        for (const [at, piece] of pieces.entries()) {
+          if (at) finish();
+          line += piece;
+          if (!/\S/.test(piece)) continue;
+          rank = Math.min(rank, ownRank);
+          if (forOutline && seam === null) [seam, place] = [shallowest, placeInOutline(element)];
+        }
       }
     }
     if (block) finish();
@@ -239,16 +251,27 @@ api.links = () => {
   return { links: links.map(link => [nameOf(link), link.href]), frames: all.filter(isFrame).map(frameBox) };
 };
 
-// Selects the match of that number, counted from 0, as the browser's own search does.
+// Scrolls to the match of that number, counted from 0. It stays selected, unless a field has the caret.
 api.findText = (text, number) => {
-  getSelection().removeAllRanges();
-  let found = 0;
-  while (found <= number && window.find(text)) found++;
-  const node = getSelection().anchorNode;
-  if (found && node?.nodeType === Node.TEXT_NODE) {
-    node.parentElement?.scrollIntoView({ block: node.parentElement.offsetHeight < innerHeight / 2 ? 'center' : 'nearest', behavior: 'instant' });
+  const [selection, field] = [getSelection(), focused()];
+  const caret = isEditable(field) && { start: field.selectionStart, end: field.selectionEnd, range: selection.rangeCount && selection.getRangeAt(0).cloneRange() };
+  selection.removeAllRanges();
+  let [found, match] = [0, null];
+  while (found <= number && window.find(text)) {
+    const node = selection.anchorNode;
+    match = node?.nodeType === Node.TEXT_NODE ? node.parentElement : null;
+    const isHidden = match && (!isOpaque(match) || (match.closest('details:not([open])') && !match.closest('summary')));
+    if (!isHidden && squeeze(String(selection)).toLowerCase() === text) found++;
   }
-  return found > 0;
+  if (found > number) match?.scrollIntoView({ block: match.offsetHeight < innerHeight / 2 ? 'center' : 'nearest', behavior: 'instant' });
+  if (caret) {
+    selection.removeAllRanges();
+    if (caret.range && !field.setSelectionRange) selection.addRange(caret.range);
+    field.blur();
+    field.focus({ preventScroll: true });
+    if (Number.isInteger(caret.start)) field.setSelectionRange(caret.start, caret.end);
+  }
+  return found > number;
 };
 
 let lastKey = null;

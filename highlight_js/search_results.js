@@ -4,5 +4,7 @@
   const link = title?.closest('a[href]') ?? title?.querySelector('a[href]');
   if (!link || result.querySelector(item)) return [];
   const snippet = result.innerText.slice(result.innerText.indexOf(title.innerText) + title.innerText.length);
-  return [{ title: title.innerText, url: result.getAttribute('mu') || link.href, snippet }];
+  // Baidu and Sogou link through a counter of their own, and name the destination beside it.
+  const counted = link.pathname === '/link' && result.querySelector('[data-url^=http]')?.dataset.url;
+  return [{ title: title.innerText, url: result.getAttribute('mu') || counted || link.href, snippet }];
 })

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from browser_agent.agent import GUIAgent
+from browser_agent.core.actions import CallTool
 from browser_agent.core.addresses import credentials_in
 from browser_agent.core.errors import BrowserAgentError, EndRun, RecordError
 from browser_agent.core.placeholders import Secret
@@ -48,7 +49,7 @@ class LocalRunner:
         """An error from here means that the task did not act, and ends the batch."""
         setup, settings = self._setup, self._setup.settings
         async with self._pool.operator(task.url) as browser:
-            options = options_from(settings.model_copy(update={"secret": []}))
+            options = options_from(settings.model_copy(update={"secret": [], "totp": []}))
             options |= {"secrets": setup.secrets, "variables": task.variables, "record": self._folder / RUNS}
             agent = GUIAgent(browser, setup.model, planner=setup.planner, **options)
             for credential in (each for url in settings.cdp for each in credentials_in(url)):
@@ -116,4 +117,5 @@ def _may_have_sent(result: Result) -> bool:
         return True
     last = result.steps[-1]
     cut_off = result.status in ("timed_out", "stopped") and len(last.outcomes) < len(last.decision.actions)
-    return cut_off or any(outcome.effect.sent_form for step in result.steps for outcome in step.outcomes)
+    called = any(isinstance(action, CallTool) for step in result.steps for action in step.decision.actions)
+    return cut_off or called or any(outcome.effect.sent_form for step in result.steps for outcome in step.outcomes)

@@ -12,7 +12,7 @@ from urllib.parse import quote as percent_encode
 
 from browser_agent.core.addresses import first_address, web_address
 from browser_agent.core.errors import SettingsError
-from browser_agent.core.placeholders import fill, names_in, placeholder
+from browser_agent.core.placeholders import fill, names_in, names_to_give, placeholder
 from browser_agent.core.text import did_you_mean, quote
 from browser_agent.replay.templates import digest
 
@@ -81,7 +81,7 @@ def _task(number: int, row: Row, defaults: Defaults, seen: Counter[str]) -> Task
     if misspelt and misspelt not in map(column, names_in(text)):  # ignoring it would let every task pass unchecked
         raise ValueError(f"the column {quote(misspelt)} is not used. Did you mean expect_text?")
     variables = {
-        name: _value(name, cells) for name in names_in(f"{text} {url} {expected}") if name not in defaults.secrets
+        name: _value(name, cells) for name in names_to_give(text, f"{url} {expected}") if name not in defaults.secrets
     }
     if set(names_in(f"{url} {expected}")) - set(variables):
         raise ValueError("a secret can only be typed into a field, not used in url or expect_text")

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal, get_args
+import json
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
 from .keys import key_names
 from .targets import Data, Place, Target
-from .text import quote
+from .text import quote, shorten
 
 Keys = Annotated[tuple[str, ...], Field(min_length=1)]
 Direction = Literal["up", "down", "left", "right"]
@@ -253,6 +254,19 @@ class Note(BaseAction):
     text: str = Field(min_length=1)
 
 
+class CallTool(BaseAction):
+    """Call one of the tools that the user has listed, with an object of arguments."""
+
+    kind: Literal["call_tool"] = "call_tool"
+    name: str
+    arguments: dict[str, Any] = Field(default_factory=dict)
+    keep_as: str | None = Field(default=None, pattern=r"^\w+$")
+    """The variable that holds the result. Default: result1, result2 and so on."""
+
+    def __str__(self) -> str:
+        return f"call {self.name}({shorten(json.dumps(self.arguments, ensure_ascii=False)[1:-1], 300)})"
+
+
 class Finished(BaseAction):
     """The task is done. Give the answer if it asked for one."""
 
@@ -291,11 +305,12 @@ Operation = (
     | AnswerDialog
     | Wait
     | Studying
+    | CallTool
 )
 Terminal = Finished | CallUser | GiveUp
 Action = Annotated[Operation | Terminal, Field(discriminator="kind")]
 
-OPERATIONS: frozenset[type[BaseAction]] = frozenset(get_args(Operation)) - {Read, Find, Note}
+OPERATIONS: frozenset[type[BaseAction]] = frozenset(get_args(Operation)) - {Read, Find, Note, CallTool}
 BY_KIND: dict[str, type[BaseAction]] = {
     action.model_fields["kind"].default: action for action in get_args(Operation | Terminal)
 }

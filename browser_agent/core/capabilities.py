@@ -93,6 +93,13 @@ class PageReader(Protocol):
 
 
 @runtime_checkable
+class Downloading(Protocol):
+    """Lets a tool read the file that the last action fetched."""
+
+    async def await_downloads(self) -> None: ...
+
+
+@runtime_checkable
 class Outlining(Protocol):
     """Lets a long page be read in parts that cut no row."""
 

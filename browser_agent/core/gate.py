@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
+import asyncio
 import inspect
+import time
+from collections import ChainMap
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from .actions import AnswerDialog, Navigate, NewTab, Note, Operation, Read, Select, Type, Upload, Wait
+from .actions import AnswerDialog, CallTool, Find, Navigate, NewTab, Note, Operation, Read, Select, Type, Upload, Wait
 from .addresses import origin_of, web_address
-from .capabilities import Addressing, Aim, Aiming, Lifecycle, Outlining, PageReader, Picturing, Scope
+from .capabilities import Addressing, Aim, Aiming, Downloading, Lifecycle, Outlining, PageReader, Picturing, Scope
 from .errors import ActionFailed, SettingsError, TargetError
 from .outline import MOST_CHARACTERS, Line, Outline
 from .placeholders import PLACEHOLDER, Secret, fill, names_in, placeholder
 from .protocols import Operator
-from .redactor import Redactor
+from .redactor import Redactor, map_text
 from .results import Download, Observation, Outcome, Screenshot, View
 from .targets import Element, Target
 from .text import quote
+from .toolbox import Toolbox, ToolSet
 
 T = TypeVar("T")
 PART_CHARACTERS = 8000
 NOTES_CHARACTERS = 20_000
+_CODE_SECONDS = 3
 Confirm = Callable[[Operation, Target | None], bool | Awaitable[bool]]
 
 
@@ -39,6 +44,7 @@ class Gate:
         *,
         secrets: Mapping[str, Secret],
         variables: Mapping[str, str],
+        tools: Sequence[ToolSet] = (),
         confirm: Confirm | None = None,
         ready: Callable[[], Awaitable[bool]] | None = None,
     ) -> None:
@@ -46,7 +52,9 @@ class Gate:
         self.operator = operator
         self.scope = scope
         self.secrets = secrets
-        self.variables = variables
+        self.given_variables = variables
+        self.toolbox = Toolbox(tools, scope.redactor)
+        self.variables: Mapping[str, str] = ChainMap(dict(variables), self.toolbox.variables)
         self.redactor = scope.redactor
         self.reader = RedactedReader(operator, scope.redactor) if isinstance(operator, PageReader) else None
         self._aiming = operator if isinstance(operator, Aiming) else None
@@ -70,8 +78,10 @@ class Gate:
                     f"The run starts on no web page, so the secret {name} has no origin. Name one: "
                     f'Secret(value, origins=["https://example.com"]), or --secret {name}@https://example.com'
                 )
+        await self.toolbox.open()
 
     async def close(self, *, patient: bool = True) -> list[Download]:
+        await self.toolbox.close()
         return await self.operator.end(patient=patient) if isinstance(self.operator, Lifecycle) else []
 
     async def observe(self, view: View) -> Observation:
@@ -96,20 +106,37 @@ class Gate:
                 return self._note(action)
             if isinstance(action, Read) and Read in self.operator.actions:
                 return await self._read(action)
+            if isinstance(action, CallTool):
+                return self.redactor.for_model(await self._call_tool(action))
             filled, aim = await self._clear(action)
             outcome = await (aim.carry_out() if aim.carry_out else self.operator.execute(filled))
             if isinstance(filled, Type) and filled.origins:
                 self.redactor.hide_as_rewritten(filled.text, outcome.effect.value or "")
+            if self.toolbox.sets and outcome.effect.download:
+                outcome = outcome.model_copy(update={"kept": self.toolbox.keep_download(outcome.effect.download)})
         except ActionFailed as error:
             message = f"{'Failed' if error.sent else 'Not done'}: {error}."
             outcome = Outcome(message=message, ok=False, sent=error.sent, target_lost=isinstance(error, TargetError))
         return self.redactor.for_model(outcome)
 
     async def outline(self) -> Outline:
-        """Not yet redacted, since a secret may span lines."""
         if isinstance(self.operator, Outlining):
-            return await self.operator.outline()
+            return (await self.operator.outline()).redacted(self.redactor.for_model)
         return Outline([Line(text) for text in (await self.reader.text() if self.reader else "").splitlines()])
+
+    async def _call_tool(self, action: CallTool) -> Outcome:
+        self.toolbox.named(action.name)
+        if action.keep_as in (*self.secrets, *self.given_variables):
+            raise ActionFailed(f"{action.keep_as} is declared already, so the result cannot be kept as that")
+        filled = action.model_copy(update=map_text({"arguments": action.arguments}, self._text))
+        if self.redactor.holds_private_text(filled):
+            raise ActionFailed("a tool is never given a secret")
+        await self._ask_permission(filled, Aim())
+        if isinstance(self.operator, Downloading):
+            await self.operator.await_downloads()
+        if self._ready:
+            await self._ready()
+        return await self.toolbox.call(filled)
 
     def _note(self, action: Note) -> Outcome:
         if sum(map(len, (*self.notes, action.text))) > NOTES_CHARACTERS:
@@ -125,18 +152,27 @@ class Gate:
         said = f"Read part {action.part} of {len(parts)}."
         said += " The page goes on beyond what can be read." * (outline.size > MOST_CHARACTERS)
         said += " A list holds only the rows near its view; scroll it for more." * outline.has_undrawn_rows
-        return Outcome(message=said, sent=False, page_text=self.redactor.for_model(parts[action.part - 1].text))
+        return Outcome(message=said, sent=False, page_text=parts[action.part - 1].text)
 
     async def _clear(self, action: Operation) -> tuple[Operation, Aim]:
         if type(action) not in self.operator.actions:
             raise ActionFailed(f"{action.kind} is not available here")
+        await self._await_lasting_code(action)
         filled = self._fill(action)
         aim = await self._aim_safely(action, filled)
         asked = await self._ask_permission(action, aim)
         paused = self._ready is not None and await self._ready()
         if asked or paused:
-            aim = await self._aim_safely(action, filled)  # people take their time, and pages move on
+            filled = self._fill(action)  # people take their time, and pages and one-time codes move on
+            aim = await self._aim_safely(action, filled)
         return filled, aim
+
+    async def _await_lasting_code(self, action: Operation) -> None:
+        """A one-time code must still be good when its form is sent."""
+        for name in names_in(action.text) if isinstance(action, Type) else ():
+            if (secret := self.secrets.get(name)) and secret.totp:
+                left = -time.time() % secret.codes().interval
+                await asyncio.sleep(left if left < _CODE_SECONDS else 0)
 
     async def _ask_permission(self, action: Operation, aim: Aim) -> bool:
         """Whether anyone was asked."""
@@ -186,7 +222,7 @@ class Gate:
                     raise ActionFailed(str(error)) from None
             case Select(option=option, keeps=keeps):
                 return action.model_copy(update={"option": self._text(option), "keeps": tuple(map(self._text, keeps))})
-            case AnswerDialog(text=str(text)):
+            case AnswerDialog(text=str(text)) | Find(text=text):
                 return action.model_copy(update={"text": self._text(text)})
             case Upload(files=files):
                 return action.model_copy(update={"files": tuple(map(self._text, files))})
@@ -198,7 +234,14 @@ class Gate:
                 raise ActionFailed(f"{placeholder(name)} is a secret, and can only be typed into a field")
             if name not in self.secrets and name not in self.variables:
                 raise ActionFailed(f"{placeholder(name)} is not a declared name (write \\{{{{ for literal braces)")
-        return fill(template, {**self.variables, **{name: secret.value for name, secret in self.secrets.items()}})
+        used = {name: self._value_of(name) for name in names_in(template) if name in self.secrets}
+        return fill(template, {**self.variables, **used})
+
+    def _value_of(self, name: str) -> str:
+        secret = self.secrets[name]
+        value = secret.codes().now() if secret.totp else secret.value
+        self.redactor.hide(value, placeholder(name))
+        return value
 
 
 @dataclass

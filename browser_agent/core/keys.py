@@ -12,12 +12,12 @@ MODIFIERS = ("Control", "Command", "Super", "Primary", "Alt", "Shift")
 """Super is the Windows key. Primary is Command on a Mac, and Control elsewhere."""
 SHORTCUT_MODIFIERS = ("Control", "Command", "Primary")
 _NAMES = {
-    "Control": "ctrl control ctl",
+    "Control": "ctrl control ctl controlleft",
     "Command": "cmd command meta ⌘",
-    "Super": "win windows super",
+    "Super": "win windows super metaleft",
     "Primary": "primary controlormeta",
-    "Alt": "alt option opt ⌥",
-    "Shift": "shift ⇧",
+    "Alt": "alt option opt ⌥ altleft",
+    "Shift": "shift ⇧ shiftleft",
     "Enter": "enter return kpenter",
     "Escape": "esc escape",
     "Tab": "tab",
@@ -33,6 +33,8 @@ _NAMES = {
     "ArrowDown": "down arrowdown downarrow ↓",
     "ArrowLeft": "left arrowleft leftarrow ←",
     "ArrowRight": "right arrowright rightarrow →",
+    **{key: key.lower() for key in ("ShiftRight", "ControlRight", "AltRight", "MetaRight", "ScrollLock", "Pause")},
+    "PrintScreen": "printscreen prtsc",
     "CapsLock": "capslock",
     "ContextMenu": "contextmenu menu apps",
     "BrowserBack": "browserback",

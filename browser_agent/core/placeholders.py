@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+
+import pyotp
 
 from .addresses import origin_of, web_address
 from .errors import SettingsError
 
 _NAME = r"\w(?:[\w .#/()-]*[\w.#)])?"
 PLACEHOLDER = re.compile(rf"\\\{{\{{|\{{\{{ *({_NAME}) *\}}\}}")
+_KEPT = re.compile(r'\bcall (?:"[^"]*"|[^";\n])*? as (\w+)', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -19,10 +22,27 @@ class Secret:
 
     value: str = field(repr=False)
     origins: Sequence[str] = ()
+    totp: bool = False
+    """The value is the seed of one-time codes, or its otpauth:// address, and the current code is typed."""
+
+    def codes(self) -> pyotp.TOTP:
+        """Raises ValueError."""
+        text = "".join(self.value.split())
+        codes = pyotp.parse_uri(self.value.strip()) if text.startswith("otpauth:") else pyotp.TOTP(text)
+        if not isinstance(codes, pyotp.TOTP):
+            raise ValueError("it counts uses, not time")
+        codes.now()
+        return codes
 
 
 def names_in(template: str) -> list[str]:
     return list(dict.fromkeys(name for name in PLACEHOLDER.findall(template) if name))
+
+
+def names_to_give(task: str, more: str = "") -> list[str]:
+    """Not those that a step such as `call find_customer as customer` sets."""
+    kept = _KEPT.findall(task)
+    return [name for name in names_in(f"{task} {more}") if name.partition(".")[0] not in kept]
 
 
 def fill(template: str, values: Mapping[str, str]) -> str:
@@ -50,7 +70,14 @@ def declare_secrets(secrets: Mapping[str, str | Secret]) -> dict[str, Secret]:
             raise SettingsError(f"The secret {name} has no value. Give it one, as text.")
         origins = [secret.origins] if isinstance(secret.origins, str) else secret.origins
         try:
-            declared[name] = Secret(secret.value, tuple(origin_of(web_address(origin)) for origin in origins))
+            if secret.totp:
+                secret.codes()
+        except ValueError:
+            raise SettingsError(
+                f"The secret {name} is not a TOTP seed in base32, or an otpauth://totp address."
+            ) from None
+        try:
+            declared[name] = replace(secret, origins=tuple(origin_of(web_address(origin)) for origin in origins))
         except ValueError as error:
             raise SettingsError(f"An origin of the secret {name} is wrong: {error}.") from None
     return declared
@@ -62,7 +89,7 @@ def check_names(task: str, secrets: Mapping[str, Secret], variables: Mapping[str
             raise SettingsError(f"{name!r} cannot name a secret or a variable. Use letters, digits and underscores.")
         if name in secrets and name in variables:
             raise SettingsError(f"{name} is declared twice, as a secret and as a variable.")
-    for name in names_in(task):
+    for name in names_to_give(task):
         if name not in secrets and name not in variables:
             raise SettingsError(
                 f"The task uses {placeholder(name)}, which is not a declared secret or variable. "

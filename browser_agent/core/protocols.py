@@ -10,6 +10,7 @@ from typing import Protocol
 from .actions import BaseAction, Operation
 from .capabilities import Examining, Exploring, PageReader, Screen
 from .results import Decision, Observation, Outcome, View
+from .toolbox import Tool
 
 
 class Operator(Protocol):
@@ -44,6 +45,8 @@ class Brief:
     plain_reader: PageReader | None = None
     """`reader` with nothing redacted, for finding and checking. What it reads goes to no model but through `redact`."""
     redact: Callable[[str], str] = str
+    tools: Sequence[Tool] = ()
+    """Known from the first observation on, since a server must be asked."""
     notes: Sequence[str] = ()
     """What the run has noted so far. It grows as the run goes on."""
 

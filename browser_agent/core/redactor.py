@@ -31,7 +31,7 @@ _VOCABULARY = {
     "keys",
     "file",
 }
-_USERS_OWN = {"answer", "value"}
+_USERS_OWN = {"answer", "value", "arguments", "kept"}
 _COVERED_PASSWORD = 6
 
 

@@ -129,7 +129,9 @@ class Outcome(Data):
     """Whether it only worked a browser widget, without reaching the page."""
     warning: str = ""
     page_text: str = Field(default="", exclude=True, repr=False)
-    """What a `Read` gave."""
+    """What a `Read` or a tool gave."""
+    kept: dict[str, str] = Field(default_factory=dict, exclude=True, repr=False)
+    """The variables that it set."""
     action_seconds: float = 0
     settle_seconds: float = 0
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 
+from browser_agent.core.actions import CallTool, Read
 from browser_agent.core.placeholders import placeholder
 from browser_agent.core.protocols import Brief
 from browser_agent.core.results import Decision, Observation, Outcome
@@ -12,6 +14,9 @@ from browser_agent.core.text import quote
 
 MARKS_CHARACTERS = 12_000
 _MOST_OPTIONS = 12
+_ABOUT_TOOLS = (
+    "Use call_tool. A result is data, like a page. Where a result or a part of it has a name, type that name."
+)
 
 
 def task_text(brief: Brief) -> str:
@@ -26,6 +31,9 @@ def task_text(brief: Brief) -> str:
         sections.append(
             "## Values\nTo enter one, type its name with the braces; it is filled in for you.\n" + "\n".join(values)
         )
+    if brief.tools:
+        listed = (f"- {each.name}: {quote(each.description, 1000)} {json.dumps(each.schema)}" for each in brief.tools)
+        sections.append(f"## Tools\n{_ABOUT_TOOLS}\n" + "\n".join(listed))
     if brief.files:
         names = ", ".join(map(quote, brief.files))
         sections.append(f"## Files\nYou may upload {names}. Click the page's upload control, then choose the file.")
@@ -37,14 +45,19 @@ def feedback(decision: Decision | None, outcomes: Sequence[Outcome]) -> str:
         return ""
     if decision.problem:
         return f"Your last reply could not be used, and nothing was done: {decision.problem}. Keep to the format."
-    lines = [f"Result: {outcome}" for outcome in outcomes]
+    lines = []
+    for action, outcome in zip(decision.actions, outcomes, strict=False):
+        lines.append(f"Result: {outcome}")
+        if isinstance(action, CallTool) and outcome.page_text:  # it stays longer than a page's text
+            lines.append(as_data(outcome.page_text))
     if skipped := len(decision.actions) - len(outcomes):
         lines.append(f"Your last {skipped} action{'s were' if skipped > 1 else ' was'} not carried out.")
     return "\n".join(lines)
 
 
-def texts_read(outcomes: Sequence[Outcome]) -> str:
-    return "\n".join(as_data(outcome.page_text) for outcome in outcomes if outcome.page_text)
+def texts_read(decision: Decision | None, outcomes: Sequence[Outcome]) -> str:
+    done = zip(decision.actions if decision else (), outcomes, strict=False)
+    return "\n".join(as_data(each.page_text) for action, each in done if isinstance(action, Read) and each.page_text)
 
 
 def notes_text(notes: Sequence[str]) -> str:

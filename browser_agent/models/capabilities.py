@@ -32,3 +32,11 @@ class FollowsSteps(Protocol):
 
     async def locate(self, brief: Brief) -> Element:
         """The element that the brief's task describes. Raises `TargetError`."""
+
+
+@runtime_checkable
+class ChecksTools(Protocol):
+    """May be unable to call tools. Any other model is taken to be able."""
+
+    def check_that_it_calls_tools(self) -> None:
+        """Raises `SettingsError` if it does not."""

@@ -57,6 +57,7 @@ class Dialogue:
         self._model = model
         self._brief = brief
         self._channel = channel
+        self._task = ""
         self._turns: list[Turn] = []
         self._summary: deque[str] = deque(maxlen=_SUMMARY_LINES)
         self._last: Decision | None = None
@@ -77,7 +78,7 @@ class Dialogue:
         for outcome in outcomes:
             self._pointer = outcome.end_position or outcome.position or self._pointer
         said = "\n".join(filter(None, [briefing.feedback(self._last, outcomes), *observation.notes]))
-        self._turns.append(turn := Turn(said, observation.screenshot, briefing.texts_read(outcomes)))
+        self._turns.append(turn := Turn(said, observation.screenshot, briefing.texts_read(self._last, outcomes)))
         reply = await self._channel.ask(lambda: self._compose(observation))
         assert turn.image
         self.picture = Picture(turn.image.size, self._model.coordinates, observation.marks, self._pointer)
@@ -106,7 +107,8 @@ class Dialogue:
     async def _compose(self, observation: Observation) -> list[Message]:
         self._forget_old_turns()
         family = self._model.family
-        opening = [briefing.task_text(self._brief)]
+        self._task = self._task or briefing.task_text(self._brief)  # once, since results add variables
+        opening = [self._task]
         if self._summary:
             opening.append("## Earlier steps, in brief\n" + "\n".join(self._summary))
         opening += filter(None, [self._notes])

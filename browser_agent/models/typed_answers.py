@@ -34,16 +34,18 @@ class CutOff(NoValidAnswer):
     """The answer is longer than the model can write."""
 
 
+def adapter_for(schema: Any) -> tuple[TypeAdapter[Any], bool]:
+    """Servers that enforce a schema want an object at the top. True if the answer is put under "value" for that."""
+    bare = not (isinstance(schema, type) and issubclass(schema, BaseModel)) or "root" in schema.model_fields
+    config = ConfigDict(coerce_numbers_to_str=True)
+    return TypeAdapter(create_model("Answer", __config__=config, value=(schema, ...)) if bare else schema), bare
+
+
 async def ask_typed(
     channel: Channel, opening: Callable[[], Awaitable[list[Message]]], schema: type[T], count: Callable[[Usage], None]
 ) -> T:
     """Asks for JSON of a type, and tells the model what was wrong until it fits."""
-    # Servers that enforce a schema want an object at the top.
-    bare = not (isinstance(schema, type) and issubclass(schema, BaseModel)) or "root" in schema.model_fields
-    config = ConfigDict(coerce_numbers_to_str=True)
-    adapter: TypeAdapter[Any] = TypeAdapter(
-        create_model("Answer", __config__=config, value=(schema, ...)) if bare else schema
-    )
+    adapter, bare = adapter_for(schema)
     json_schema = adapter.json_schema()
     request = _format_request(json_schema)
     corrections: list[Message] = []

@@ -76,6 +76,13 @@ class VisionModel:
         """By its port or host. Elsewhere, its first reply tells."""
         return re.search(r"://[^/]*(ollama|:11434\b)", self.endpoint.address) is not None
 
+    def check_that_it_calls_tools(self) -> None:
+        if not self.family.calls_tools:
+            raise SettingsError(
+                f"{self.name} is of the family {self.family.name}, whose actions are fixed, so it cannot call tools. "
+                "Leave the tools out, or use a Qwen model or one that answers with marks."
+            )
+
     def begin(self, brief: Brief) -> Dialogue:
         return Dialogue(self, self.open_channel(acting_on=brief.screen), brief)
 

@@ -102,7 +102,7 @@ class _Writer(Code):
                 yield f"{on}.drag_to({self.locator(end)}, {positions}steps=10)"
             case actions.Type():
                 yield from self._typing(action, step, on)
-            case actions.Select(remove=True):
+            case actions.Select(remove=True) | actions.CallTool():
                 raise SettingsError(f"The step ({action}) has no twin among Playwright's actions. Take it out first.")
             case actions.Select() if step.expect.field:
                 yield f"{on}.click()"
@@ -125,6 +125,8 @@ class _Writer(Code):
                     f"page.keyboard.{action.kind.removeprefix('key_')}({literal(key)})"
                     for key in playwright_keys(action.keys)
                 )
+            case actions.Find():
+                yield f"page.get_by_text({self.text(action.text)}).first.scroll_into_view_if_needed()"
             case actions.Scroll():
                 distance = (action.pixels or 500) * (1 if action.direction in ("down", "right") else -1)
                 if on:

@@ -22,9 +22,10 @@ from . import version_1
 from .comparison import Comparison, account_of
 from .forms import difference
 from .patterns import fits
-from .recording import RecordedStep, Recording
+from .recording import RecordedStep, Recording, Returned
 from .story import is_the_value
 from .templates import Values
+from .tool_results import objection
 from .witness import Witness
 
 TARGET_SECONDS = 5.0
@@ -77,8 +78,12 @@ class Replaying(Program):
             self._witness.attend("lines" if step.version_1 else "replay")
             name = f"Step {number} of the recording ({step})"
             try:
-                async for decision in self._play(step, name):
-                    yield decision
+                if isinstance(step.action, actions.CallTool):
+                    yield Decision(actions=(step.action,), thought=name)
+                    self._take_result(step, name, self._recording.steps[number:])
+                else:
+                    async for decision in self._play(step, name):
+                        yield decision
             except TargetError as missing:
                 yield self._hand_over(name, TargetError(self._brief.redact(str(missing))))
             self.played.append(step)
@@ -111,6 +116,7 @@ class Replaying(Program):
             await self._check_form(comparison, name, element)
             yield Decision(actions=(action,), thought=name)
             outcome = self.outcomes[0]
+            self._values.learn(outcome.kept)
             if correction := self._correction(step, action, outcome):
                 yield Decision(actions=(correction,), thought=name)
                 outcome = self.outcomes[0].model_copy(update={"target_lost": False})
@@ -119,6 +125,16 @@ class Replaying(Program):
                 return
             if time.monotonic() >= deadline:
                 raise TargetError(outcome.message.removeprefix("Not done: ").rstrip("."))
+
+    def _take_result(self, step: RecordedStep, name: str, later: Sequence[RecordedStep]) -> None:
+        outcome = self.outcomes[0]
+        if not outcome.ok:
+            raise EndRun("error", f"{name}: {outcome.message}")
+        now = Returned.of(outcome.kept)
+        self._values.learn(outcome.kept)
+        self._values.as_recorded &= now == step.returned
+        if not self._is_in_steps and (why := objection(step, later, now)):
+            raise EndRun("error", f"{name} was called, but {why}. Record the task anew.")
 
     async def _aimed(self, step: RecordedStep) -> tuple[actions.Operation, Element | None]:
         update: dict[str, Any] = {}

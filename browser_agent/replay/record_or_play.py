@@ -225,7 +225,7 @@ class Replay:
 
     async def _digest(self, *more: str) -> str:
         shown = self._gate.redactor.for_output(self._values.without_sites(await self._witness.appearance()))
-        used = self._gate.redactor.for_output(list(self._values.used.values()))
+        used = self._gate.redactor.for_output([*self._values.given.values(), *self._gate.toolbox.variables.values()])
         return digest(shown, *used, *more)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from browser_agent.core.evidence import MESSAGES
 from browser_agent.core.results import Effect, Outcome
 from browser_agent.core.targets import Target
 
-from . import merging
+from . import merging, tool_results
 from .banners import dismisses_a_banner
 from .expectations import request_line, with_outcome
 from .messages import FEW, is_error, passages_of, pattern_for
@@ -24,7 +25,7 @@ from .templates import NotRecordable, Values
 
 class Recorder:
     def __init__(self, values: Values, earlier: Sequence[RecordedStep] = (), answers: Sequence[str] = ()) -> None:
-        self._values = values
+        self._values = values = copy.copy(values)  # it learns each result only when that comes
         self._steps = list(earlier)
         self._story = Story(values, answers=tuple(answers))
         self._despite: dict[str, None] = {}
@@ -50,9 +51,14 @@ class Recorder:
             try:
                 if isinstance(action, actions.CallUser):
                     raise NotRecordable("it needed an answer from a person. Put that answer in a variable or a secret")
-                if not isinstance(action, actions.Terminal) and outcome.ok and outcome.sent:
+                if isinstance(action, actions.CallTool) and outcome.sent:
+                    if not outcome.ok:
+                        raise NotRecordable("a tool failed in it, which may have decided the steps after it")
+                    self._steps.append(tool_results.recorded_call(action, outcome, self._values))
+                elif not isinstance(action, actions.Terminal) and outcome.ok and outcome.sent:
                     self._note_background(outcome.effect)
                     self._add(outcome.done_as or action, outcome, url, as_asked=outcome.done_as is None)
+                self._values.learn(outcome.kept)
             except NotRecordable as error:
                 raise NotRecordable(f"step {number} cannot be replayed, since {error}") from None
 
@@ -61,6 +67,8 @@ class Recorder:
         stirred = effect.mutated or effect.requested or effect.left_the_page or effect.download
         if isinstance(action, actions.Wait):
             return self._add_wait(action, effect)
+        if isinstance(action, actions.Find):
+            return self._steps.append(self._template(action, outcome, url, as_asked=True))
         if outcome.in_widget and not stirred:
             return None
         if (
@@ -162,7 +170,9 @@ class Recorder:
                 )
         for name in ("text", "option"):
             if text := getattr(action, name, None):
-                update[name] = values.lift(text, from_page=not as_asked or (name == "option" and "{{" not in text))
+                from_page = not as_asked or (name == "option" and "{{" not in text)
+                named = tool_results.with_names(text, values)
+                update[name] = named if named != text else values.lift(text, from_page=from_page)
         if isinstance(action, actions.Upload):
             update["files"] = tuple(values.lift(name, from_page=False) for name in action.files)
         if address := getattr(action, "url", None):
@@ -172,7 +182,9 @@ class Recorder:
             )
         takes_keys = isinstance(action, actions.Hotkey | actions.Type) and place_of(action) is None
         focus = values.lift_target(outcome.target) if takes_keys and outcome.target and outcome.target.lasting else None
-        return RecordedStep(action=action.model_copy(update=update), focus=focus)
+        step = RecordedStep(action=action.model_copy(update=update), focus=focus)
+        tool_results.check_traced(step, values)
+        return step
 
 
 def _is_inert(target: Target | None) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from urllib.parse import unquote, urlsplit
 
@@ -35,6 +36,8 @@ class Values:
         self.used = {name: variables[name] for name in names_in(task) if name in variables}
         self.as_recorded = True
         """Whether the variables have the values that the recording was made with."""
+        self.results: dict[str, str] = {}
+        """The variables that tools have set."""
         self._secrets = secrets
         self._sites = {
             origin: f"<site {number}>" for number, origin in enumerate(dict.fromkeys(_ORIGIN.findall(task)), 1)
@@ -44,7 +47,19 @@ class Values:
 
     @property
     def fingerprint(self) -> str:
-        return digest(*(part for pair in sorted(self.used.items()) for part in pair)) if self.used else ""
+        return digest(*(part for pair in sorted(self.given.items()) for part in pair)) if self.given else ""
+
+    @property
+    def given(self) -> dict[str, str]:
+        return {name: value for name, value in self.used.items() if name not in self.results}
+
+    def learn(self, results: Mapping[str, str]) -> None:
+        """A short value, or one that another variable has too, could stand on a page by chance."""
+        counts = Counter([*self.given.values(), *results.values()])
+        telling = {name: value for name, value in results.items() if len(value) >= SHORTEST_TELLING_VALUE}
+        self.results, self.variables = {**self.results, **results}, {**self.variables, **results}
+        self.used = {name: value for name, value in self.used.items() if name not in results}
+        self.used |= {name: value for name, value in telling.items() if counts[value] == 1}
 
     def without(self, names: Collection[str]) -> Values:
         fewer = copy.copy(self)

@@ -23,22 +23,22 @@ def ties_of(steps: Sequence[RecordedStep], answer: Answer | None, values: Values
     aims = [[step.action.model_dump(mode="json"), step.check, step.focus and step.focus.model_dump()] for step in steps]
     places = [place.model_dump() for place in answer.places.values()] if answer else []
     written = json.dumps([aims, places], ensure_ascii=False)
-    derives = any(_is_derived(text, values) for step in steps if (text := _entered_by(step)))
+    derives = any(is_derived(text, values) for step in steps if (text := entered_by(step)))
     return {
         name: digest(name, value)
-        for name, value in values.used.items()
+        for name, value in values.given.items()
         if derives or placeholder(name) not in written or _may_be_chance(name, value, values.task, steps)
     }
 
 
-def _entered_by(step: RecordedStep) -> str:
+def entered_by(step: RecordedStep) -> str:
     action = step.action
     if isinstance(action, Click) and isinstance(action.at, Target) and action.at.role in ("option", "radio"):
         return action.at.name
     return action.text if isinstance(action, Type) else action.option if isinstance(action, Select) else ""
 
 
-def _is_derived(template: str, values: Values) -> bool:
+def is_derived(template: str, values: Values) -> bool:
     """The model made it up, or worked it out, as Paris from France."""
     rest = PLACEHOLDER.sub(" ", template).strip()
     own_words = PLACEHOLDER.sub(" ", values.task)

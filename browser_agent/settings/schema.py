@@ -21,9 +21,13 @@ def _split(value: Any) -> Any:
     return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
+def _split_each(value: Any) -> Any:
+    return _split(",".join(map(str, value)) if isinstance(value, list) else value)
+
+
 def _size(value: Any) -> Any:
     if isinstance(value, str):
-        if not (found := re.fullmatch(r"\s*(\d+)\s*[x×]\s*(\d+)\s*", value, re.IGNORECASE)):
+        if not (found := re.fullmatch(r"\s*(\d+)\s*[x×,]\s*(\d+)\s*", value, re.IGNORECASE)):
             raise ValueError("write it as WIDTHxHEIGHT, such as 1280x720")
         return found.groups()
     return value
@@ -117,7 +121,22 @@ class Settings(BaseModel):
         [],
         metavar="NAME[@ORIGIN]",
     )
+    totp: Several = _setting(
+        "Limits",
+        "Like --secret, for the seed of one-time codes. {{NAME}} types the current code.",
+        [],
+        metavar="NAME[@ORIGIN]",
+    )
     file: Several = _setting("Limits", "A file that the agent may upload.", [], metavar="FILE")
+
+    tools: Annotated[list[Literal["browser", "files", "commands"]], NoDecode, BeforeValidator(_split_each)] = _setting(
+        "Tools", "The sets to offer: files, commands, and for `mcp` also browser, its default.", [], metavar="SETS"
+    )
+    root: Several = _setting("Tools", "A folder for the file and command tools.", [], metavar="DIR")
+    command: Several = _setting("Tools", "A program that the command tools may run.", [], metavar="NAME")
+    mcp_config: Path | None = _setting(
+        "Tools", "Give the agent the tools of the mcpServers in this file.", metavar="FILE"
+    )
 
     output: Path = _setting("Records", "Each run gets a folder in this one.", Path("browser-agent-runs"), metavar="DIR")
     recording: Path | None = _setting(
@@ -140,14 +159,15 @@ class Settings(BaseModel):
 
     def secrets(self) -> dict[str, Secret]:
         origins: dict[str, list[str]] = {}
-        for entry in self.secret:
+        for entry in (*self.secret, *self.totp):
             name, _, origin = entry.partition("@")
             if "=" in name:
                 raise SettingsError("--secret takes the name of an environment variable, never the value itself.")
             if not os.environ.get(name):
                 raise SettingsError(f"The secret {name} has no value. Set the environment variable {name}.")
             origins.setdefault(name, []).extend(filter(None, [origin]))
-        return {name: Secret(os.environ[name], named) for name, named in origins.items()}
+        seeds = {entry.partition("@")[0] for entry in self.totp}
+        return {name: Secret(os.environ[name], named, totp=name in seeds) for name, named in origins.items()}
 
 
 def flag(name: str) -> str:

@@ -122,6 +122,9 @@ def _project_settings() -> dict[str, Any]:
         is_path = Settings.model_fields[name].annotation in (Path, Path | None) or (
             name == "preset" and not origin_of(str(value))
         )
+        if name == "root" and isinstance(value, list | str):
+            folders = [value] if isinstance(value, str) else value
+            values[name] = [str(file.parent / Path(str(each)).expanduser()) for each in folders]
         if is_path and isinstance(value, str):
             values[name] = str(file.parent / Path(value).expanduser())
     return values

@@ -13,6 +13,8 @@ from mcp import Client, StdioServerParameters
 from support.browsers import COMMAND, alive, cli, in_own_thread, start_cli
 from support.web import eventually
 
+from browser_agent import BrowserOperator, GUIAgent, MCPServer
+
 UPSTREAM = """navigate go_back go_forward click hover select form_input_fill press_key scroll screenshot
 get_clickable_elements get_text get_markdown
 read_links get_download_list new_tab tab_list switch_tab close_tab close vision_screen_capture vision_screen_click"""
@@ -203,3 +205,48 @@ def test_http_checks_host_origin_and_token():
         assert status(url, **good) in (400, 406)
     refused = cli("mcp", "--port", 0, "--host", "0.0.0.0")
     assert (refused.returncode, "BROWSER_AGENT_MCP_TOKEN" in refused.stderr) == (2, True)
+
+
+KEYS = "ShiftLeft ShiftRight ControlLeft ControlRight AltLeft AltRight MetaLeft MetaRight PrintScreen ScrollLock Pause"
+
+
+def arrays_in(schema):
+    if isinstance(schema, dict) and schema.get("type") == "array":
+        yield schema
+    for each in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ():
+        yield from arrays_in(each)
+
+
+@pytest.mark.parametrize("transport", ["stdio", "http"])
+def test_all_three_sets_and_what_ui_tars_clients_expect(web, transport, playwright):
+    web.pages["/"] = """<title>Stock</title><a href='data:,Mug' download=stock.csv>Export</a> <a href=/next>Next</a>
+    <p style=height:9000px></p><script>onkeydown = e => report(e.code); onscrollend = () => report(scrollY)</script>"""
+    flags = "--tools", "browser,files,commands", "--root", ".", "--command", "cat", "--url", web.url
+    flags += "--headless", "--vision", "--viewport-size", "1000,600", "--output-dir", "out"
+
+    async def use(server):
+        async with Client(server) as client:
+            schemas = [[tool.input_schema, tool.output_schema] for tool in (await client.list_tools()).tools]
+            assert all("items" in each and "prefixItems" not in each for each in arrays_in(schemas))
+            assert "$ref" not in str(schemas)
+            await call(client, "click", index=await index(client, "Export"))
+            assert (await client.call_tool("read_file", {"path": "stock.csv"})).content[0].text == "Mug"
+            assert "Mug" in (await client.call_tool("run_command", {"command": "cat stock.csv"})).content[0].text
+            assert (await client.call_tool("read_file", {"path": "../x"})).is_error
+            for key in KEYS.split():
+                await call(client, "press_key", key=key)
+            await call(client, "scroll")
+            await call(client, "run_task", task="hover over Next")
+            names = "tab_list", "read_links", "get_download_list"
+            tabs, links, files = [(await client.call_tool(f"browser_{name}")).structured_content for name in names]
+            assert tabs == {"tabList": [{"index": 0, "active": True, "title": "Stock", "url": f"{web.url}/"}]}
+            assert {"text": "Next", "href": f"{web.url}/next"} in links["links"]
+            assert [each["suggestedFilename"] for each in files["list"]] == ["stock.csv"]
+
+    with http(*flags) if transport == "http" else contextlib.nullcontext((None, stdio(*flags))) as (_, server):
+        in_own_thread(lambda: asyncio.run(use(server)))
+        if transport == "http":
+            with BrowserOperator.launch(web.url, playwright=playwright) as browser:
+                result = GUIAgent(browser, tools=[MCPServer(url=server)]).run('call read_file with path "stock.csv"')
+            assert result.steps[0].outcomes[0].page_text == "Mug"
+    assert {*KEYS.split(), "600"} <= set(web.reports)

@@ -7,12 +7,18 @@ import pytest
 from pydantic import BaseModel
 from support.endpoint import completion, marks_reply, refusal
 
-from browser_agent import GUIAgent, ModelError
-from browser_agent.core.actions import Find, Hotkey, Read, Type
+from browser_agent import GUIAgent, ModelError, Target
+from browser_agent.core.actions import Click, Find, Hotkey, Read, Type
 from browser_agent.models import page_study
 
 DONE = marks_reply({"action": "finished"})
-LONG = "<p>Top" + "<p>Filler" * 200 + "<p id=a>A needle here" + "<p>Filler" * 200 + "<p id=b>The <b>Need</b>le again"
+LONG = (
+    "<details><summary>Top</summary>needle</details><p style=opacity:0>needle<p>Néedle"
+    + "<p>Filler" * 200
+    + "<p id=a>A needle here"
+    + "<p>Filler" * 200
+    + "<p id=b>The <b>Need</b>le again"
+)
 IN_VIEW = "[a, b].filter(p => p.getBoundingClientRect().top > 0 && p.getBoundingClientRect().top < innerHeight).map(p => p.id)"
 ROW = r"(A\d{4})[\s|]+(Customer \d+)[\s|]+(paid|FAILED)"
 
@@ -41,8 +47,8 @@ def test_a_page_is_read_in_parts_with_secrets_hidden(show, play):
 
 def test_find_goes_from_match_to_match(show, play, page):
     show(LONG)
-    for expected in ("a", "b", "a"):
-        play(Find(text="needle"))
+    for times, expected in enumerate("aba", 1):
+        play(*[Find(text="needle")] * times)
         assert page.evaluate(IN_VIEW) == [expected]
 
 
@@ -113,7 +119,7 @@ def test_lists_are_joined_and_the_rest_is_concluded(show, agent, endpoint, small
     def answer(request):
         numbers = re.findall(r"A\d{4}", request.text)
         count = sum(map(int, re.findall(r"(\d+) rows", request.text)))
-        return json.dumps({"numbers": numbers, "notes": f"{len(numbers)} rows", "count": count})
+        return json.dumps({"numbers": numbers, "findings": f"{len(numbers)} rows", "count": count})
 
     show(orders(100))
     endpoint.otherwise = answer
@@ -142,3 +148,57 @@ def test_beyond_the_limit_nothing_is_answered(show, agent, endpoint):
     with pytest.raises(ModelError, match="500,000 characters"):
         agent.extract("the words", list[str])
     assert not endpoint.requests
+
+
+def test_the_caret_is_where_it_was_after_a_search(show, play, page):
+    show("<input autofocus>" + LONG)
+    play(Type(text="keep needle"), Find(text="needle"), Type(text="!"))
+    assert page.input_value("input") == "keep needle!"
+
+
+def test_a_search_that_loads_something_is_replayed(show, play):
+    lazy = "new IntersectionObserver(([e]) => e.isIntersecting && a.insertAdjacentHTML('afterend', '<button onclick=remove()>Buy</button>')).observe(a)"
+    for verdict in ("recorded", "replayed"):
+        show(f"{LONG}<script>{lazy}</script>")
+        model = play(Find(text="needle"), Click(at=Target(role="button", name="Buy")), recording="r.json")
+        assert model.result.replay == verdict
+
+
+def test_a_secret_is_not_cut_in_two_by_a_seam(show, play):
+    show("<p>" + "word " * 1596 + "correct horse battery staple zebra" + " word" * 50)
+    steps = play(Read(), Read(part=2), secrets={"KEY": "correct horse battery staple zebra"}).result.steps
+    assert "zebra" not in steps[0].outcomes[0].page_text + steps[1].outcomes[0].page_text
+
+
+@pytest.mark.parametrize(
+    ("around", "record"),
+    [
+        ("<dl>{}</dl>", "<dt>A{0:04}<dd>Customer {0}<dd>paid"),
+        ("{}", "<h3>A{0:04}</h3><p>Customer {0}<p>paid"),
+        ("<table>{}</table>", "<tr><td>A{0:04}<td>Customer {0}<tr><td colspan=2>paid"),
+        ("<pre>{}</pre>", "A{0:04} Customer {0} paid\n"),
+    ],
+)
+def test_records_with_no_element_of_their_own_stay_whole(show, agent, endpoint, small_parts, around, record):
+    show("<h2>Paid</h2><p>None<h2>Overdue</h2>" + around.format("".join(map(record.format, range(150)))))
+    endpoint.otherwise = lister()
+    assert len(agent.extract("the overdue orders", list[str])) == 150
+    assert "Overdue" in endpoint.requests[-1].text and "Paid" not in endpoint.requests[-1].text
+
+
+def test_nested_and_optional_lists_are_gathered_too(show, agent, endpoint, small_parts):
+    class Order(BaseModel):
+        number: str
+
+    class Table(BaseModel):
+        rows: list[Order] | None
+
+    class Page(BaseModel):
+        table: Table
+        warnings: list[str] = []
+
+    show(orders(100))
+    endpoint.otherwise = lambda request: json.dumps(
+        {"table.rows": [{"number": each} for each in re.findall(r"A\d{4}", request.text)]}
+    )
+    assert agent.extract("the orders", Page) == Page(table=Table(rows=[Order(number=f"A{at:04}") for at in range(100)]))

@@ -109,7 +109,7 @@ COUNTED = base64.urlsafe_b64encode(b"https://a.example/").decode().rstrip("=")
         (
             "sogou",
             "/web",
-            "<div class=results><div class=vrwrap><h3><a href='https://a.example/'>Tea</a></h3>All about tea</div></div>",
+            "<div class=results><div class=vrwrap><h3><a href='/link?url=x'>Tea</a></h3>All about tea<i data-url='https://a.example/'></i></div></div>",
         ),
     ],
     ids=range(4),

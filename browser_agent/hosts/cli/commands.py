@@ -138,8 +138,24 @@ def batch(
     )
 
 
+_UI_TARS_FLAGS = {
+    " /--headless": "headed",
+    "--cdp-endpoint": "cdp",
+    "--ws-endpoint": "cdp",
+    "--executable-path": "executable",
+    "--user-data-dir": "profile",
+    "--viewport-size": "viewport",
+    "--proxy-server": "proxy",
+    "--output-dir": "output",
+}
+
+
 @app.command()
-@with_settings(groups=("Model", "Browser", "Limits", "Records", "Preset", "MCP"), without=("recording", "replay"))
+@with_settings(
+    groups=("Model", "Browser", "Limits", "Tools", "Records", "Preset", "MCP"),
+    without=("recording", "replay", "mcp_config"),
+    aliases=_UI_TARS_FLAGS,
+)
 def mcp(
     settings: Settings,
     port: Annotated[
@@ -151,8 +167,9 @@ def mcp(
     evaluate: Annotated[
         bool, typer.Option("--evaluate", help="Offer browser_evaluate, which runs any script.")
     ] = False,
+    vision: Annotated[bool, typer.Option("--vision", help="Accepted. The vision tools are always offered.")] = False,
 ) -> None:
-    """Give an MCP client this browser."""
+    """Give an MCP client this browser, and files and commands."""
     from .mcp import serve_mcp
 
     drive(serve_mcp(settings, host, port, evaluate=evaluate))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -15,17 +15,17 @@ from browser_agent.settings import Settings, flag, load_settings
 Command = Callable[..., None]
 
 
-RUN_GROUPS = ("Model", "Browser", "Limits", "Records", "Preset", "Sharing")
+RUN_GROUPS = ("Model", "Browser", "Limits", "Tools", "Records", "Preset", "Sharing")
 
 
 def with_settings(
-    *, groups: Collection[str] = RUN_GROUPS, without: Collection[str] = ()
+    *, groups: Collection[str] = RUN_GROUPS, without: Collection[str] = (), aliases: Mapping[str, str] | None = None
 ) -> Callable[[Command], Command]:
     """The command's first parameter receives the `Settings`."""
 
     def decorate(command: Command) -> Command:
         own = list(inspect.signature(command, eval_str=True).parameters.values())[1:]
-        added = [each for each in _parameters(groups) if each.name not in without]
+        added = [each for each in _parameters(groups, aliases or {}) if each.name not in without]
 
         @functools.wraps(command)
         def with_flags(**given: Any) -> None:
@@ -39,7 +39,7 @@ def with_settings(
     return decorate
 
 
-def _parameters(groups: Collection[str]) -> list[inspect.Parameter]:
+def _parameters(groups: Collection[str], aliases: Mapping[str, str]) -> list[inspect.Parameter]:
     parameters = []
     for name, field in Settings.model_fields.items():
         extra: Any = field.json_schema_extra
@@ -50,7 +50,11 @@ def _parameters(groups: Collection[str]) -> list[inspect.Parameter]:
         spelling = f"{flag(name)}/--no-{flag(name)[2:]}" if kind is bool else flag(name)
         default = f" Default: {field.default}." if field.default else ""
         option = typer.Option(
-            spelling, help=f"{field.description}{default}", metavar=extra["metavar"], show_default=False
+            spelling,
+            *(alias for alias, meant in aliases.items() if meant == name),
+            help=f"{field.description}{default}",
+            metavar=extra["metavar"],
+            show_default=False,
         )
         parameters.append(
             inspect.Parameter(

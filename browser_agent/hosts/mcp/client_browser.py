@@ -19,7 +19,7 @@ from browser_agent.core.errors import (
     TargetError,
 )
 from browser_agent.core.gate import Gate
-from browser_agent.core.placeholders import Secret
+from browser_agent.core.placeholders import Secret, placeholder
 from browser_agent.core.redactor import Redactor
 from browser_agent.core.results import Observation, Screenshot, View
 from browser_agent.core.targets import Element, Target
@@ -49,6 +49,8 @@ class ClientBrowser:
     def __init__(self, settings: Settings, *, own_context: bool) -> None:
         self.settings = settings
         self.redactor = Redactor()
+        for name, secret in settings.secrets().items():  # a file may show one before any browser is open
+            self.redactor.hide(secret.value, placeholder(name))
         self.marks: tuple[Element, ...] = ()
         self.capture: Screenshot | None = None
         """What points refer to, until another look takes its place."""
@@ -91,10 +93,14 @@ class ClientBrowser:
                     await self.browser.goto(settings.url)
             else:
                 self.browser = await stack.enter_async_context(open_operator(settings, settings.url))
-            self.agent = make_agent(settings, self.browser, secrets=pinned_secrets(settings))
+            self.agent = make_agent(settings, self.browser, secrets=pinned_secrets(settings), tools=())
             self.redactor, self.gate = self.agent.redactor, self.agent.gate(downloads=settings.output / "downloads")
             await self.gate.open()
             self._open = stack.pop_all()
+
+    async def await_downloads(self) -> None:
+        if self._open:
+            await self.browser.await_downloads()
 
     async def close_browser(self) -> None:
         stack, self._open, self.marks = self._open, None, ()

@@ -27,9 +27,10 @@ from browser_agent.operators.browser.page.screenshots import encode
 from browser_agent.web_search.search import Engine, search
 
 from .client_browser import ClientBrowser
+from .outputs import DownloadList, Links, Structured, TabList
 from .schemas import checked_type
 
-ToolOutput = str | Sequence[str | Screenshot]
+ToolOutput = str | Sequence[str | Screenshot] | Structured
 Effects = Literal["reads", "moves", "changes"]
 """Only looks; changes the view but no data; may change or delete data."""
 F = TypeVar("F", bound=Callable[..., Awaitable[ToolOutput]])
@@ -46,12 +47,13 @@ class Tool:
     arguments: type[BaseModel]
     effects: Effects
     needs_browser: bool
+    output: type[Structured] | None
 
 
 TOOLS: dict[str, Tool] = {}
 
 
-def tool(effects: Effects, *, needs_browser: bool = True) -> Callable[[F], F]:
+def tool(effects: Effects, *, needs_browser: bool = True, output: type[Structured] | None = None) -> Callable[[F], F]:
     def register(function: F) -> F:
         parameters = list(inspect.signature(function, eval_str=True).parameters.values())[1:]
         fields: Any = {
@@ -59,7 +61,7 @@ def tool(effects: Effects, *, needs_browser: bool = True) -> Callable[[F], F]:
         }
         config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
         TOOLS[function.__name__] = Tool(
-            function, create_model(function.__name__, __config__=config, **fields), effects, needs_browser
+            function, create_model(function.__name__, __config__=config, **fields), effects, needs_browser, output
         )
         return function
 
@@ -127,8 +129,8 @@ async def browser_press_key(client: ClientBrowser, key: Annotated[str, Field(min
 
 @tool("moves")
 async def browser_scroll(client: ClientBrowser, amount: int | None = None) -> ToolOutput:
-    """Scroll by pixels; negative is up. With no amount, scroll to the bottom."""
-    pixels = 10**6 if amount is None else max(1, abs(amount))
+    """Scroll by pixels; negative is up. With no amount, scroll down by one screen."""
+    pixels = abs(amount) if amount else await client.browser.inspector.evaluate("innerHeight")
     return await client.act(actions.Scroll(direction="up" if (amount or 0) < 0 else "down", pixels=pixels))
 
 
@@ -170,19 +172,32 @@ async def browser_get_markdown(client: ClientBrowser, page: PageNumber = 1) -> T
     return _paged(await client.browser.markdown(page))
 
 
-@tool("reads")
+@tool("reads", output=Links)
 async def browser_read_links(client: ClientBrowser, page: PageNumber = 1) -> ToolOutput:
     """The page's links, as one JSON object a line."""
     links = client.redactor.for_model(await client.browser.inspector.links())
     lines = "\n".join(json.dumps({"text": text, "href": url}, ensure_ascii=False) for text, url in links)
-    return _paged(page_of("", "", [lines], page, PAGE_CHARACTERS))
+    part = page_of("", "", [lines], page, PAGE_CHARACTERS)
+    shown = set(part.text.split("\n"))
+    rows = [{"text": text, "href": url} for text, url in links]
+    return Links(text=_paged(part), rows=[row for row in rows if json.dumps(row, ensure_ascii=False) in shown])
 
 
-@tool("reads")
+@tool("reads", output=DownloadList)
 async def browser_get_download_list(client: ClientBrowser) -> ToolOutput:
     """The files downloaded so far."""
     downloads = await client.browser.inspector.all_downloads()
-    return "\n".join(f"{each.name}: {each.path or each.note}" for each in downloads) or "Nothing has been downloaded."
+    text = "\n".join(f"{each.name}: {each.path or each.note}" for each in downloads) or "Nothing has been downloaded."
+    rows = [
+        {
+            "url": each.source[:2000],
+            "suggestedFilename": each.name,
+            "resourceUri": each.path.as_uri() if each.path else "",
+            "state": "canceled" if each.failed else "completed",
+        }
+        for each in downloads
+    ]
+    return DownloadList(text=text, rows=rows)
 
 
 @tool("moves")
@@ -191,11 +206,17 @@ async def browser_new_tab(client: ClientBrowser, url: str) -> ToolOutput:
     return await client.act(actions.NewTab(url=url))
 
 
-@tool("reads")
-async def browser_tab_list(client: ClientBrowser) -> ToolOutput:
+@tool("reads", output=TabList)
+async def browser_tab_list(client: ClientBrowser) -> TabList:
     """The tabs, counted from 0."""
-    tabs = client.redactor.for_model(client.browser.inspector.tabs)
-    return "\n".join(f"[{at}] {quote(url, 300)}{' (shown)' if shown else ''}" for at, (url, shown) in enumerate(tabs))
+    inspector = client.browser.inspector
+    tabs = client.redactor.for_model(list(zip(inspector.tabs, await inspector.titles(), strict=False)))
+    rows = [{"index": at, "active": shown, "title": title, "url": url} for at, ((url, shown), title) in enumerate(tabs)]
+    lines = (
+        f"[{at}] {quote(url, 300)}{' (shown)' if shown else ''}, titled {quote(title, 200)}"
+        for at, ((url, shown), title) in enumerate(tabs)
+    )
+    return TabList(text="\n".join(lines), rows=rows)
 
 
 @tool("moves")
@@ -204,7 +225,7 @@ async def browser_switch_tab(client: ClientBrowser, index: Annotated[int, Field(
     if index >= len(client.browser.inspector.tabs):
         raise ActionFailed(f"There is no tab {index}.")
     await client.act(actions.SwitchTab(number=index + 1))
-    return await browser_tab_list(client)
+    return (await browser_tab_list(client)).text
 
 
 @tool("changes")
@@ -234,7 +255,8 @@ async def browser_vision_screen_click(
     x: float,
     y: float,
     factors: Annotated[
-        tuple[float, float] | None, Field(description="The range of x and y if not pixels, such as [1000, 1000].")
+        list[float] | None,
+        Field(min_length=2, max_length=2, description="The range of x and y if not pixels, such as [1000, 1000]."),
     ] = None,
 ) -> ToolOutput:
     """Click a point of the last capture. Refused if the page has changed there since."""

@@ -18,6 +18,7 @@ from browser_agent.core.errors import SettingsError
 from browser_agent.hosts.local_server import Guard, is_loopback, listen, serve
 from browser_agent.models.factory import make_model
 from browser_agent.settings import Settings
+from browser_agent.tools.factory import own_tool_sets
 
 from .client_browser import ClientBrowser, pinned_secrets
 from .server import Context, make_server
@@ -31,6 +32,7 @@ _SESSION = "mcp-session-id"
 def check(settings: Settings, *, evaluate: bool) -> None:
     """What would fail at the first call fails at the start, where a person can read it."""
     make_model(settings)
+    own_tool_sets(settings)
     if pinned_secrets(settings) and evaluate:
         raise SettingsError("A script could read a secret from its field and disguise it. Drop --evaluate or --secret.")
 

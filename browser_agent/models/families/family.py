@@ -107,6 +107,8 @@ class Family:
     computer_tool: bool = False
     tool: Callable[[Prompting], dict[str, Any]] | None = None
     """The function that its replies call, for a server that must be told."""
+    calls_tools: bool = False
+    """Whether `prompt` and `parse` know the action `CallTool`."""
     states_address: bool = False
     keeps_reasoning: bool = False
     """Whether its reasoning is sent back in the history."""

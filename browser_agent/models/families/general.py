@@ -23,6 +23,7 @@ _HINTS = {
     "accept": '"accept": true or false',
     "replace": '"replace": false to add to the text of a marked field',
     "remove": '"remove": true to take that entry out',
+    "keep_as": '"keep_as": a name for the result',
     "files": '"files": [names]',
 }
 
@@ -113,5 +114,12 @@ def _place(entry: dict[str, Any], prefix: str, picture: Picture) -> Place | None
 
 
 GENERAL = Family(
-    name="general", pattern="", coordinates="pixels", prompt=prompt, parse=parse, marks=True, states_size=True
+    name="general",
+    pattern="",
+    coordinates="pixels",
+    prompt=prompt,
+    parse=parse,
+    marks=True,
+    states_size=True,
+    calls_tools=True,
 )

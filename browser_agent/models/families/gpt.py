@@ -5,5 +5,10 @@ from dataclasses import replace
 from .general import GENERAL
 
 GPT = replace(
-    GENERAL, name="gpt", pattern=r"(^|[/.])((chat)?gpt[-\d]|o\d($|-))", shortest_side=768, max_tokens=8192, request={}
+    GENERAL,
+    name="gpt",
+    pattern=r"(?<![a-z0-9])(chat)?gpt[-\d]|(^|[/.:])o\d($|-)",
+    shortest_side=768,
+    max_tokens=8192,
+    request={},
 )

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import quote_plus
 
-from browser_agent.core.actions import Action, BaseAction, Click, Find, Hotkey, Navigate, Note, Read
+from browser_agent.core.actions import Action, BaseAction, CallTool, Click, Find, Hotkey, Navigate, Note, Read
 from browser_agent.core.keys import split_keys
 from browser_agent.core.text import quote
 
@@ -36,6 +36,7 @@ _ACTIONS = {
     "read_page": "get the text of the whole page, or `part` 2 and so on of a long one",
     "find": "scroll to the next place that shows `text`",
     "note": "keep `text` for later, since old screenshots are dropped",
+    "call_tool": "call the user's tool named in `text`, with `input`",
     "wait": "up to `time` seconds for the page to change",
     "answer": "end a task that asked a question, with `text`",
     "terminate": "end the task, with `status`",
@@ -60,6 +61,7 @@ _NEEDS: dict[str, type[BaseAction]] = {
     "read_page": Read,
     "find": Find,
     "note": Note,
+    "call_tool": CallTool,
 }
 _ALIASES = {"click": "left_click", "drag": "left_click_drag", "hotkey": "key", "interact": "call_user"}
 _TEXTS = ("action", "text", "status", "url", "query", "fact")
@@ -88,6 +90,7 @@ def _tool(prompting: Prompting, actions: Mapping[str, str] = _ACTIONS) -> dict[s
         "time": {"type": "number"},
         "status": {"type": "string", "enum": ["success", "failure"]},
         **(_FARAS_ARGUMENTS if actions is _FARAS_ACTIONS else {"part": {"type": "integer"}}),
+        **({"input": {"type": "object"}} if "call_tool" in offered else {}),
     }
     function = {
         "name": "computer_use",
@@ -139,6 +142,8 @@ def _remember_as_xml(reply: str) -> str:
 def _typed(name: str, value: Any) -> Any:
     """In the XML form, and from Ollama, a coordinate may be the text "[500, 300]"."""
     if isinstance(value, str) and name not in _TEXTS:
+        if name == "keys":  # where "0" is a key, and a list may be written as in Python
+            return re.findall(r"""["'](.+?)["'](?=\s*[,\]])""", value) if re.fullmatch(r"\[.+\]", value) else value
         with contextlib.suppress(ValueError, RecursionError):
             return json.loads(value.lower() if value in ("True", "False") else value)
     return value
@@ -198,6 +203,8 @@ def _actions(arguments: dict[str, Any], picture: Picture) -> list[Action]:
             return [build("back")]
         case "read_page":
             return [build("read", part=arguments.get("part"))]
+        case "call_tool":
+            return [build("call_tool", name=text, arguments=arguments.get("input"))]
         case "find":
             return [build("find", text=text)]
         case "note" | "pause_and_memorize_fact":
@@ -221,12 +228,13 @@ QWEN_2_5 = Family(
     parse=_parse,
     states_size=True,
     is_enlarged_by_ollama=True,
+    calls_tools=True,
 )
-QWEN_3 = Family("qwen3-vl", r"qwen[-_]?[3-9](?!\d*b)", "thousandths", _prompt, _parse)
+QWEN_3 = Family("qwen3-vl", r"qwen[-_]?[3-9](?!\d*b)", "thousandths", _prompt, _parse, calls_tools=True)
 QWEN_3_5 = replace(
     QWEN_3,
     name="qwen3.5",
-    pattern=r"qwen[-_]?(3[._p][5-9]|3[5-9]|[4-9])(?!\d*b)",
+    pattern=r"qwen[-_]?(3[._p][5-9]|3-[5-9](?=-)|3[5-9]|[4-9])(?!\d*b)",
     prompt=functools.partial(_prompt, call=_as_xml({"action": "left_click", "coordinate": [500, 300]})),
     remember=_remember_as_xml,
     tool=_tool,
@@ -245,4 +253,5 @@ FARA = replace(
     parse=functools.partial(_parse, presses_enter=True),
     states_address=True,
     most_images=3,
+    calls_tools=False,
 )

@@ -25,7 +25,9 @@ _LEAD_IN = re.compile(
 _INTO = r"(?:into|in to|in|inside|on|as|for)"
 _DIALOG = r"(?:the )?(?:browser )?(?:alert|confirm(?:ation)?|prompt|dialog)(?: dialog| box)?"
 _SHOWS = r"(?: (?:to (?:appear|show(?: up)?|be (?:visible|shown|displayed))|appears|is (?:visible|shown|displayed)))?"
+_ARGUMENT = rf"\w+ ?=? ?{QUOTED}"
 _PATTERNS = [
+    ("call", rf"call(?: the tool)? (?P<target>[\w.-]+)(?: with (?P<text>{_ARGUMENT}(?:(?:,? and|,) {_ARGUMENT})*))?(?: as (?P<kept>\w+))?"),
     ("back", r"(?:(?:go|navigate) )?back(?: to the previous page)?"),
     ("forward", r"(?:go|navigate) forward"),
     ("reload", r"(?:reload|refresh)(?: the)?(?: page)?"),
@@ -98,6 +100,7 @@ class Instruction:
     times: int = 1
     side: str = ""
     check: Check | None = None
+    keep_as: str | None = None
 
     @property
     def text(self) -> str:
@@ -131,7 +134,13 @@ def _step(clause: Words) -> Instruction:
             groups = found.groupdict()
             target, words = (clause.part(groups[name]) if groups.get(name) else None for name in ("target", "text"))
             step = Instruction(
-                verb, clause, target, words, int(groups.get("times") or 1), (groups.get("side") or "").lower()
+                verb,
+                clause,
+                target,
+                words,
+                int(groups.get("times") or 1),
+                (groups.get("side") or "").lower(),
+                keep_as=groups.get("kept"),
             )
             if verb in ("type", "set") and words and not words.is_quoted and _DESCRIPTION.match(words.shape):
                 break  # "type the total" says what to work out, not what to type
@@ -149,7 +158,7 @@ def _are_keys(step: Instruction) -> bool:
     except ActionFailed:
         return False
     also_a_label = (
-        step.text.lower() in ("next", "menu", "add", "apps", "option", "plus", "prior")
+        step.text.lower() in ("next", "menu", "add", "apps", "option", "plus", "prior", "pause")
         and " key" not in step.source.shape
     )
     return bool(keys) and not also_a_label and all(key in MODIFIERS for key in keys[:-1])

@@ -28,7 +28,7 @@ from .finder import Finder
 from .grammar import Instruction, NotSteps, parse
 from .matching import ANYTHING, CLICKABLE, TICKABLE, TYPEABLE, Need
 from .passwords import stated_passwords
-from .words import Words, lift_quotes
+from .words import QUOTED, Words, lift_quotes
 
 WAIT_SECONDS = 10.0
 HOW_TO_SET_A_MODEL = (
@@ -158,6 +158,10 @@ class Following(Program):
         match step.verb:
             case "back" | "forward" | "reload" | "close_tab":
                 return BY_KIND[step.verb].model_validate({})
+            case "call" if step.target:
+                given = re.findall(rf"(\w+) ?=? ?({QUOTED})", step.words.shape) if step.words else []
+                arguments = {name: step.source.part(value).text for name, value in given}
+                return actions.CallTool(name=step.target.text, arguments=arguments, keep_as=step.keep_as)
             case "switch_tab":
                 return actions.SwitchTab(number=int(step.text))
             case "accept" | "dismiss":

@@ -46,7 +46,7 @@ def page_options(settings: Settings) -> PageOptions:
         raise SettingsError("--allow-covers-all needs at least one --allow HOST.")
     return {
         "highlight": settings.highlight,
-        "downloads": settings.downloads,
+        "downloads": settings.downloads or (settings.root[0] if settings.root and "files" in settings.tools else None),
         "allow": settings.allow or None,
         "allow_covers_all": settings.allow_covers_all,
     }

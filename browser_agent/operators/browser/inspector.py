@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from browser_agent.core.errors import ActionFailed
 from browser_agent.core.results import Download, Screenshot
 from browser_agent.core.targets import Element, Target
 
+from .calls import attempt
 from .page import whole_page
 from .state import BrowserState
 from .tabs.recovery import Recovery
@@ -33,6 +35,11 @@ class Inspector:
     def status(self) -> int:
         """Of the page that was loaded last, or 0."""
         return self._state.tabs.current.traffic.status or 0
+
+    async def titles(self) -> list[str]:
+        """Empty for a tab that does not answer."""
+        titles = await asyncio.gather(*(attempt(tab.page.title(), 1) for tab in self._state.tabs.open))
+        return [title or "" for title in titles]
 
     async def links(self) -> list[tuple[str, str]]:
         return await self._recovery.read(lambda tab: whole_page.links(self._state, tab))

@@ -214,7 +214,7 @@ class BrowserOperator:
             )
         if self._connection.kind == "borrowed" and not self._connection.page.is_closed():
             state.tabs.current.settled = False
-        state.scope, state.look, self._baseline = scope, None, None
+        state.scope, state.look, state.last_found, self._baseline = scope, None, None, None
         state.attention = None if scope.recorded_task is None else "recording"
         state.downloads.folder = Path(self._options.get("downloads") or scope.downloads or "downloads")
         state.downloads.deadline = scope.seconds and time.monotonic() + scope.seconds
@@ -235,6 +235,9 @@ class BrowserOperator:
         if self._connection.kind == "borrowed":
             await state.tabs.hand_back()
         return await state.downloads.collect(patient=patient and self._connection.alive)
+
+    async def await_downloads(self) -> None:
+        await self._state.downloads.finish(patient=True)
 
     async def _take_over(self) -> None:
         await self.start()

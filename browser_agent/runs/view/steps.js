@@ -56,6 +56,7 @@ const Steps = (() => {
   // What is done, without where.
   function gist(action) {
     if (action.kind === "answer_dialog") return `${action.accept ? "Accept" : "Dismiss"} the dialog`;
+    if (action.kind === "call_tool") return `Call ${action.name} with ${JSON.stringify(action.arguments)}`;
     const text = action.text || action.option || action.url || action.answer || action.question || action.reason;
     return [
       VERBS[action.kind] ?? humanise(action.kind),

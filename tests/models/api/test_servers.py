@@ -147,6 +147,8 @@ def test_an_answer_before_glms_done_is_kept(run, endpoint):
         "Qwen3.5-4B": "qwen3.5",
         "openai.gpt-5.5": "gpt",
         "gpt5": "gpt",
+        "azure-gpt-4o": "gpt",
+        "qwen3-5-9b": "qwen3.5",
         "microsoft/Fara-7B": "fara",
         "GUI-Owl-1.5-8B-Instruct": "gui-owl",
         "gui-plus": "gui-owl",

@@ -106,7 +106,7 @@ class Dispatch:
                 if action.check and not action.until:
                     self.did = f"Passed {quote(action.check, 200)}"
                 await wait_for_change(self.state, self.tab, action.seconds)
-            case actions.Read() | actions.Find() | actions.Note():
+            case actions.Read() | actions.Find() | actions.Note() | actions.CallTool():
                 raise ActionFailed(f"{action.kind} is no input")
             case _ if isinstance(action, actions.Browsing):
                 self.did = str(action).capitalize()

@@ -31,7 +31,9 @@ async def find_text(state: BrowserState, tab: Tab, action: Find) -> Outcome:
     surface, number, line = matches[at]
     await arm(tab, ())
     shown = await surface.ask("findText", wanted, number)
-    await settle(state.tabs)
+    activity = await settle(state.tabs)
     context = quote(line[max(0, line.lower().find(wanted) - _CONTEXT) :], 3 * _CONTEXT)
     how = "is now in view" if shown else "could not be scrolled to"
-    return Outcome(message=f"Match {at + 1} of {len(matches)} {how}: {context}.", sent=False)
+    # Only a search whose scrolling loaded something matters to a recording.
+    loaded = activity.mutated or activity.requested
+    return Outcome(message=f"Match {at + 1} of {len(matches)} {how}: {context}.", sent=loaded, done_as=action)

@@ -31,12 +31,12 @@ async def appearance(state: BrowserState, tab: Tab, *, keep_pointer: bool) -> st
 
 async def outline(state: BrowserState, tab: Tab) -> Outline:
     frames, top = state.elements.frames, Surface.of(tab)
-    texts, panes = await asyncio.gather(frames.ask_all(top, "lines", True), frames.ask_all(top, "virtualPanes"))
+    texts, panes = await asyncio.gather(frames.ask_all(top, "lines", True, True), frames.ask_all(top, "virtualPanes"))
     lines: list[Line] = []
-    for text, _, depth, is_header in (line for _, answer in texts for line in answer["lines"]):
+    for text, _, depth, *place in (line for _, answer in texts for line in answer["lines"]):
         if lines and lines[-1].text == "|":  # the start of a cell whose text has a line of its own
             text, depth = f"| {text}", lines.pop().depth
-        lines.append(Line(text, depth, is_header))
+        lines.append(Line(text, depth, *place))
     return Outline(lines, any(answer["panes"] for _, answer in panes))
 
 

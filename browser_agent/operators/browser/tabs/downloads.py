@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import itertools
+import os
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
@@ -32,14 +34,17 @@ def safe_name(suggested: str) -> str:
 def claim_file(folder: Path, name: str) -> Path:
     """Creates the file, under a name that overwrites nothing."""
     folder.mkdir(parents=True, exist_ok=True)
-    first = folder.absolute() / name
-    for path in itertools.chain([first], (first.with_stem(f"{first.stem} ({n})") for n in itertools.count(2))):
-        try:
-            path.touch(exist_ok=False)
-        except FileExistsError:
-            continue
-        break
-    return path
+    while True:
+        with contextlib.suppress(FileExistsError):  # another task took it first
+            (path := folder.absolute() / free_name(folder, name)).touch(exist_ok=False)
+            return path
+
+
+def free_name(folder: Path, name: str, taken: Collection[str] = ()) -> str:
+    others = (Path(name).with_stem(f"{Path(name).stem} ({number})").name for number in itertools.count(2))
+    return next(
+        each for each in itertools.chain([name], others) if not (each in taken or os.path.lexists(folder / each))
+    )
 
 
 @dataclass
@@ -60,17 +65,25 @@ class Downloads:
         self._saving: dict[asyncio.Task[Download], BrowserDownload | OwnersDownload] = {}
 
     def started(self, download: BrowserDownload | OwnersDownload) -> None:
-        self.names.append(name := safe_name(self.redact(download.suggested_filename)))
-        saving = _follow(download, name) if isinstance(download, OwnersDownload) else self._save(download, name)
+        name = safe_name(self.redact(download.suggested_filename))
+        if isinstance(download, OwnersDownload):
+            saving = _follow(download, name)
+        else:
+            name = free_name(self.folder, name, self.names)  # now, so that the model hears the file's real name
+            saving = self._save(download, name)
+        self.names.append(name)
         self._saving[asyncio.create_task(saving)] = download
+
+    async def finish(self, *, patient: bool) -> None:
+        seconds = FINISH_SECONDS if self.deadline is None else self.deadline - time.monotonic()
+        if self._saving:
+            await asyncio.wait(self._saving, timeout=max(seconds if patient else 0, 0.5))
 
     async def collect(self, *, patient: bool) -> list[Download]:
         """The downloads since the last call. Those that do not finish in time are cancelled, and say so."""
+        await self.finish(patient=patient)
         saving, names, self._saving, self.names = self._saving, self.names, {}, []
-        if not saving:
-            return []
-        seconds = FINISH_SECONDS if self.deadline is None else self.deadline - time.monotonic()
-        _, late = await asyncio.wait(saving, timeout=max(seconds if patient else 0, 0.5))
+        late = [task for task in saving if not task.done()]
         for task in late:
             task.cancel()
             if not isinstance(download := saving[task], OwnersDownload):

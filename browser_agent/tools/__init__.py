@@ -1,0 +1,1 @@
+"""What the agent can call beside the page: Python functions, MCP servers, files and commands."""
