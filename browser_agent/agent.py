@@ -267,7 +267,7 @@ class GUIAgent:
             gate.reader and gate.reader.reader,
             self.redactor.for_model,
             gate.toolbox.tools,
-            gate.notes,
+            gate.study.notes,
         )
 
     async def _doubt(self, verify: Verify, gate: Gate) -> str | None:

@@ -39,7 +39,9 @@ class Tool:
                 return await self.run({name: self._typed(name, value) for name, value in arguments.items()})
         except ActionFailed:
             raise
-        except Exception as error:
+        except (Exception, asyncio.CancelledError) as error:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
             late = f"did not answer in {self.seconds:g} s, and may still act"
             why = late if deadline.expired() else f"raised {type(error).__name__} {quote(str(error), 2000)}"
             raise ActionFailed(f"{self.name} {why}", sent=True) from None
@@ -47,8 +49,9 @@ class Tool:
     def _typed(self, name: str, value: Any) -> Any:
         """A step and a variable have only text to give."""
         wanted = self.schema.get("properties", {}).get(name)
-        kind = wanted.get("type") if isinstance(wanted, dict) else None
-        if isinstance(value, str) and kind in ("integer", "number", "boolean", "array", "object"):
+        options = wanted.get("anyOf", [wanted]) if isinstance(wanted, dict) else [{}]
+        takes_text = any("$ref" not in each and "string" in each.get("type", "string") for each in options)
+        if isinstance(value, str) and not takes_text:
             with contextlib.suppress(ValueError):
                 return json.loads(value)
         return value
@@ -86,17 +89,17 @@ class Toolbox:
 
     async def call(self, action: CallTool) -> Outcome:
         name = action.keep_as or self._free_name("result")
+        for stale in [each for each in self.variables if each.partition(".")[0] == name]:
+            del self.variables[stale]
         result = await self.named(action.name).call(action.arguments)
         text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
         shown = self._redactor.for_model(text)  # before a cut can split a secret
-        for stale in [each for each in self.variables if each.partition(".")[0] == name]:
-            del self.variables[stale]
         said = f"{action.name} returned {quote(shown, 300)}."
         if len(text) > RESULT_CHARACTERS:
             said += f" Only the first {RESULT_CHARACTERS} of its {len(text)} characters are given, and none is kept."
             return Outcome(message=said, page_text=shown[:RESULT_CHARACTERS])
         with contextlib.suppress(ValueError, RecursionError):
-            result = json.loads(text) if text.startswith(("{", "[")) else result
+            result = json.loads(text, parse_float=str) if text.startswith(("{", "[")) else result
         parts = dict(_values(name, result))
         kept = self._keep({name: text, **(parts if len(parts) <= _MOST_VALUES else {})})
         part = next((each for each in kept if each != name), None)
@@ -110,7 +113,7 @@ class Toolbox:
 
     def _keep(self, values: dict[str, str]) -> dict[str, str]:
         """Never a secret, since a variable may be typed on any site."""
-        kept = {name: text for name, text in values.items() if not self._redactor.holds_private_text(text)}
+        kept = {name: text for name, text in values.items() if self._redactor.for_output(text) == text}
         self.variables |= kept
         return kept
 

@@ -123,7 +123,7 @@ class Examiner:
     @contextlib.asynccontextmanager
     async def _study(self, model: Answering) -> AsyncIterator[PageStudy]:
         screens = await self.gate.survey(MOST_SCREENS)  # first, since scrolling loads lazy content
-        outline = await self.gate.outline()
+        outline = await self.gate.study.outline()
         async with contextlib.aclosing(model.open_channel()) as channel:
             yield PageStudy(model, channel, self.brief, outline, screens, self._count)
 

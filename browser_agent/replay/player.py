@@ -22,10 +22,10 @@ from . import version_1
 from .comparison import Comparison, account_of
 from .forms import difference
 from .patterns import fits
-from .recording import RecordedStep, Recording, Returned
+from .recording import RecordedStep, Recording
 from .story import is_the_value
 from .templates import Values
-from .tool_results import objection
+from .tool_results import digests_of, objection
 from .witness import Witness
 
 TARGET_SECONDS = 5.0
@@ -130,7 +130,7 @@ class Replaying(Program):
         outcome = self.outcomes[0]
         if not outcome.ok:
             raise EndRun("error", f"{name}: {outcome.message}")
-        now = Returned.of(outcome.kept)
+        now = digests_of(outcome.kept)
         self._values.learn(outcome.kept)
         self._values.as_recorded &= now == step.returned
         if not self._is_in_steps and (why := objection(step, later, now)):

@@ -61,17 +61,6 @@ class Expectation(Data):
     """For Playwright locators only: texts that are not all of their element's."""
 
 
-class Returned(Data):
-    """Digests of what a tool gave."""
-
-    shape: str
-    content: str
-
-    @classmethod
-    def of(cls, kept: Mapping[str, str]) -> Returned:
-        return cls(shape=digest(*sorted(kept)), content=digest(*(kept[name] for name in sorted(kept))))
-
-
 class RecordedStep(Data):
     action: Annotated[Operation, Field(discriminator="kind")]
     focus: Target | None = None
@@ -86,7 +75,8 @@ class RecordedStep(Data):
     expect: Expectation = Expectation()
     only_with_recorded_values: tuple[str, ...] = ()
     """The fields and texts in `expect` that other values of the variables may change."""
-    returned: Returned | None = None
+    returned: dict[str, str] = Field(default_factory=dict)
+    """Digests of what a tool gave, by the names of its parts."""
     version_1: LineChecks | None = None
     optional: bool = False
     """It dismisses a banner, which need not be shown again."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from browser_agent.core.actions import CallTool, place_of
@@ -13,8 +14,8 @@ from browser_agent.core.results import Outcome
 from browser_agent.core.targets import Target
 from browser_agent.core.text import mentions, quote
 
-from .recording import RecordedStep, Returned
-from .templates import SHORTEST_TELLING_VALUE, NotRecordable, Values
+from .recording import RecordedStep
+from .templates import SHORTEST_TELLING_VALUE, NotRecordable, Values, digest
 from .ties import entered_by, is_derived
 
 
@@ -53,7 +54,7 @@ def recorded_call(action: CallTool, outcome: Outcome, values: Values) -> Recorde
         "arguments": {name: lift_number(value) for name, value in arguments.items()},
         "keep_as": next(iter(outcome.kept)).partition(".")[0],
     }
-    return RecordedStep(action=action.model_copy(update=update), returned=Returned.of(outcome.kept))
+    return RecordedStep(action=action.model_copy(update=update), returned=digests_of(outcome.kept))
 
 
 def check_traced(step: RecordedStep, values: Values) -> None:
@@ -68,15 +69,31 @@ def check_traced(step: RecordedStep, values: Values) -> None:
             raise NotRecordable(_untraced(text))
 
 
-def objection(step: RecordedStep, later: Sequence[RecordedStep], now: Returned) -> str:
+def digests_of(kept: Mapping[str, str]) -> dict[str, str]:
+    return {name: digest(value) for name, value in kept.items()}
+
+
+def objection(step: RecordedStep, later: Sequence[RecordedStep], now: Mapping[str, str]) -> str:
     """Why the steps that a model chose for the recorded result may be wrong for this one."""
-    assert isinstance(step.action, CallTool) and step.returned
-    if now.shape != step.returned.shape:
+    assert isinstance(step.action, CallTool)
+    if now.keys() != step.returned.keys():
         return "its result has other parts than the recorded one, such as more rows"
-    used = {name.partition(".")[0] for each in later for name in names_in(each.action.model_dump_json())}
-    if now.content != step.returned.content and step.action.keep_as not in used and later:
+    texts = _texts_in([each.action.model_dump(mode="json", exclude_defaults=True) for each in later])
+    used = names_in(" ".join(texts))
+    changed = [name for name in now if now[name] != step.returned[name] and name not in used] if later else []
+    if changed and step.action.keep_as not in {name.partition(".")[0] for name in used}:
         return "its result differs from the recorded one, and no step uses it, so it may have decided the steps"
-    return ""
+    # A yes or no, or a value that the steps spell out, was not followed.
+    fixed = {digest(text.strip()) for text in ("true", "false", *texts)}
+    name = next((name for name in changed if step.returned[name] in fixed), None)
+    return f"{name} differs from the recorded one, and may have decided the steps" if name else ""
+
+
+def _texts_in(data: Any) -> list[str]:
+    if isinstance(data, dict | list):
+        items = [*data, *data.values()] if isinstance(data, dict) else data
+        return [text for item in items for text in _texts_in(item)]
+    return [data if isinstance(data, str) else json.dumps(data)]
 
 
 def _check_entry(template: str, values: Values) -> None:

@@ -75,7 +75,7 @@ class CommandTools(Functions):
                 trouble = await self._watch(process, output, errors)
             finally:
                 _end_all(process, mark)
-            result = {"stdout": _text_of(output), "stderr": _text_of(errors)}
+            result = _text_of("stdout", output) | _text_of("stderr", errors)
         if trouble:
             raise ActionFailed(f"{name} {trouble}. It wrote {quote(''.join(result.values()), 4000)}", sent=True)
         return result
@@ -99,11 +99,14 @@ def _found(program: str) -> str:
     return os.path.abspath(path)
 
 
-def _text_of(file: IO[bytes]) -> str:
+def _text_of(name: str, file: IO[bytes]) -> dict[str, str]:
+    """A cut text has another name, and ends with a whole line, so that no secret is cut in two."""
     size = os.fstat(file.fileno()).st_size
     file.seek(0)
-    more = f"\n[{size - OUTPUT_BYTES:,} more bytes are not shown]" if size > OUTPUT_BYTES else ""
-    return file.read(OUTPUT_BYTES).decode(errors="replace") + more
+    text = file.read(OUTPUT_BYTES).decode(errors="replace")
+    return (
+        {name: text} if size <= OUTPUT_BYTES else {f"first lines of {size} bytes of {name}": text.rpartition("\n")[0]}
+    )
 
 
 def _end_all(process: subprocess.Popen[bytes], mark: str) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import fnmatch
+import io
 import itertools
 import os
 import shutil
@@ -49,7 +50,8 @@ class FileTools(Functions):
 
     def read_file(self, path: str, start_line: Annotated[int, Field(ge=1)] = 1) -> str:
         """The text of a UTF-8 file of up to 1 MB. A relative path starts at the first allowed directory."""
-        return "".join(self._read(path).removeprefix("\ufeff").splitlines(keepends=True)[start_line - 1 :])
+        lines = io.StringIO(self._read(path).removeprefix("\ufeff"), newline="").readlines()
+        return "".join(lines[start_line - 1 :])
 
     def read_multiple_files(self, paths: Annotated[list[str], Field(max_length=MOST_FILES)]) -> str:
         """The texts of several files. One that cannot be read says why."""

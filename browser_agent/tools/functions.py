@@ -9,7 +9,7 @@ import inspect
 import threading
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import Future
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field, PydanticUserError, ValidationError, create_model
 from pydantic_core import to_jsonable_python
@@ -52,14 +52,7 @@ def _tool_of(function: Callable[..., Any], seconds: float) -> Tool:
         ]
         if any(each.kind not in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY) for each in parameters):
             raise SettingsError(f"Each argument of the tool {name} needs a name, so no *args, **kwargs or /.")
-        # By alias, since a parameter may be called "json" or "schema", as a field may not.
-        fields: Any = {
-            f"p{at}": (
-                Any if each.annotation is each.empty else each.annotation,
-                Field(... if each.default is each.empty else each.default, alias=each.name),
-            )
-            for at, each in enumerate(parameters)
-        }
+        fields: Any = {f"p{at}": _field_of(each) for at, each in enumerate(parameters)}
         model = create_model(name, __config__=ConfigDict(extra="forbid", coerce_numbers_to_str=True), **fields)
         schema = model.model_json_schema()
     except (NameError, PydanticUserError) as error:
@@ -77,6 +70,12 @@ def _tool_of(function: Callable[..., Any], seconds: float) -> Tool:
     return Tool(name, inspect.getdoc(plain) or "", schema, run, seconds)
 
 
+def _field_of(parameter: inspect.Parameter) -> tuple[Any, Any]:
+    """By alias, since a parameter may be called "json" or "schema", as a field may not."""
+    kind, default = Any if parameter.annotation is parameter.empty else parameter.annotation, parameter.default
+    return Annotated[kind, Field(alias=parameter.name)], ... if default is parameter.empty else default
+
+
 async def _in_thread(call: Callable[[], Any]) -> Any:
     """In a thread of its own, so that one which hangs holds up neither the deadline nor the program's end."""
     ending: Future[Any] = Future()
@@ -86,7 +85,8 @@ async def _in_thread(call: Callable[[], Any]) -> Any:
         try:
             ending.set_result(call())
         except BaseException as error:
-            ending.set_exception(error if isinstance(error, Exception) else RuntimeError(repr(error)))
+            can_be_awaited = isinstance(error, Exception) and not isinstance(error, StopIteration)
+            ending.set_exception(error if can_be_awaited else RuntimeError(repr(error)))
 
     threading.Thread(target=work, daemon=True).start()
     return await asyncio.wrap_future(ending)

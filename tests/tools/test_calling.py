@@ -1,3 +1,4 @@
+import asyncio
 import json
 import re
 import sys
@@ -8,6 +9,7 @@ from urllib.parse import parse_qs
 import pyotp
 import pytest
 from playwright.sync_api import expect
+from pydantic import Field
 from support.browsers import COMMAND, cli
 from support.endpoint import marks_reply
 
@@ -134,6 +136,7 @@ def test_a_result_that_may_have_decided_the_steps_must_be_the_same(show, play, p
     [
         ({"text": "{{KEY}}"}, {}, "is a secret"),
         ({"text": ["dummy-Key-4711"]}, {}, "never given a secret"),
+        ({"text": {"dummy-Key-4711": 1}}, {}, "never given a secret"),
         ({"text": "a"}, {"confirm": lambda action, target: action.name != "send"}, "refused"),
         ({"words": "a"}, {}, "does not take those arguments"),
     ],
@@ -206,3 +209,44 @@ def test_a_tool_that_is_not_there(show, steps, customers):
     show(CITY)
     with pytest.raises(RunFailed, match="Did you mean find_customer"):
         steps("call find_customers", tools=[customers])
+
+
+@pytest.mark.parametrize(("before", "after"), [(True, False), ("it", "other")])
+def test_a_part_that_was_not_followed_must_be_the_same(show, play, customers, before, after):
+    call = CallTool(name="find_customer", arguments={"number": 7})
+    for customers.known[7]["flag"], status in ((before, "finished"), (after, "error")):
+        show(CITY)
+        moves = call, Type(at=FIELD, text="York"), Type(at=FIELD, text="it", replace=True)
+        assert play(*moves, tools=[customers], recording="r.json").result.status == status
+
+
+def test_neither_a_short_secret_nor_a_stale_result_is_a_variable(show, play, page, customers):
+    def look_up(number):
+        return CallTool(name="find_customer", arguments={"number": number}, keep_as="c")
+
+    show(CITY)
+    play(look_up(7), Type(at=FIELD, text="{{c.name}}"), tools=[customers], secrets={"PIN": "Ada"})
+    play(look_up(7), look_up(8), Type(at=FIELD, text="{{c.name}}"), tools=[customers])
+    assert page.input_value("input") == ""
+
+
+def test_defaults_and_structured_arguments(show, steps, page):
+    def total(ids: list[int] | None, times: int = Field(5, description="How often")):
+        return f'{{"sum": {sum(ids) * times}.90}}'
+
+    show(CITY)
+    steps('call total with ids "[1, 2]" as r; type "{{r.sum}}" into City', tools=[total])
+    assert page.input_value("input") == "15.90"
+
+
+def test_odd_exceptions_are_the_tools_errors(show, play):
+    def empty():
+        return next(iter([]))
+
+    async def cancelled():
+        await asyncio.sleep(0)
+        raise asyncio.CancelledError
+
+    show(CITY)
+    heard = str(play(CallTool(name="empty"), CallTool(name="cancelled"), tools=[empty, cancelled]).heard)
+    assert "StopIteration" in heard and "CancelledError" in heard

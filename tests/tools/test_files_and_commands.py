@@ -115,8 +115,9 @@ def test_only_listed_programs_run_and_with_no_shell(commands):
 
 def test_a_program_gets_no_keys_and_its_output_is_bounded(commands, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "dummy-key")
-    output = commands("run_script", interpreter=PYTHON, script="import os; print(os.environ, 'x' * 50000)")["stdout"]
-    assert "PATH" in output and "dummy-key" not in output and output.endswith("more bytes are not shown]")
+    output = commands("run_script", interpreter=PYTHON, script="import os; print(os.environ); print('x' * 50000)")
+    assert "PATH" in str(output) and "dummy-key" not in str(output)
+    assert "xxx" not in str(output) and next(iter(output)).startswith("first lines of")
     for script, why in (("while True: print('x' * 9999)", "bytes of output"), ("exit('No good')", "status 1.*No good")):
         with pytest.raises(ActionFailed, match=why):
             commands("run_script", interpreter=PYTHON, script=script)
