@@ -213,3 +213,11 @@ api.copy = () => {
 };
 
 api.limits = ref => ['Min', 'Max'].map(end => parseFloat(byRef(ref)?.[`ariaValue${end}`] ?? byRef(ref)?.[end.toLowerCase()]));
+
+// A field for a password, a one-time code or a payment card, by its type, its autocomplete or its words.
+api.focusIsPrivate = () => {
+  const field = focused();
+  const words = [field?.type, field?.autocomplete, field?.name, field?.id, field?.placeholder, field?.ariaLabel, field?.labels?.[0]?.innerText];
+  return field?.maxLength === 1
+    || /pass(word|code|phrase)|one.?time|otp|2fa|(verification|security|authentication).?code|(\b|_)(pin|cv[cv]|cc-\w+)(\b|_)|card.?n(um|o\b)|credit.?card/i.test(words.join(' '));
+};

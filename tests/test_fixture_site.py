@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
+from playwright.sync_api import expect
 
 from fixtures_site import FixtureSite
 
@@ -167,3 +168,28 @@ def test_bad_input_gets_a_4xx_and_changes_nothing(shop, client, capfd):
         assert client.request(path, body).status == status, path
     assert shop.state() == before
     assert capfd.readouterr().err == ""
+
+
+def test_widgets_keep_their_attributes(client):
+    text = client.request("/widgets").text
+    assert all(each in text for each in ('list="teas"', 'min="40"', 'value="#1f6552"'))
+
+
+def test_a_second_click_on_place_order_shows_the_same_order(client):
+    client.post("/cart/kettle/add")
+    first, second = (client.post("/checkout", **CUSTOMER, terms="on") for _ in range(2))
+    assert first.path == second.path and first.path.startswith("/orders/")
+
+
+def test_a_refused_quantity_changes_nothing_and_checkout_adds_shipping(shop, page):
+    page.goto(shop.url)
+    page.request.post(f"{shop.url}/cart/kettle/add")
+    page.goto(f"{shop.url}/cart")
+    page.get_by_role("spinbutton").select_text()
+    page.keyboard.type("100")
+    expect(page.locator("#status.error")).to_contain_text("Not enough stock")
+    expect(page.locator("#cart-link")).to_have_text("Cart (1)")
+    page.goto(f"{shop.url}/checkout")
+    expect(page.locator("#total")).to_have_text("$29.00")
+    page.get_by_label("Express").check()
+    expect(page.locator("#total")).not_to_have_text("$29.00")

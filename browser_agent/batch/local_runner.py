@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,12 +11,14 @@ from browser_agent.agent import GUIAgent
 from browser_agent.core.actions import CallTool
 from browser_agent.core.addresses import credentials_in
 from browser_agent.core.errors import BrowserAgentError, EndRun, RecordError
+from browser_agent.core.evidence import MESSAGES
 from browser_agent.core.placeholders import Secret
 from browser_agent.core.protocols import Model
 from browser_agent.core.results import Result, RunFailed
 from browser_agent.core.text import quote
 from browser_agent.models.steps.waiting import await_text
 from browser_agent.models.vision import VisionModel
+from browser_agent.operators.browser.operator import BrowserOperator
 from browser_agent.operators.browser.tabs.writes import WriteWatch
 from browser_agent.operators.factory import operator_pool
 from browser_agent.run_options import options_from
@@ -25,6 +28,7 @@ from browser_agent.settings import Settings
 from .results import RUNS, TaskResult
 from .tasks import Task
 
+_PRIVATE = re.compile(r"pass|pw|pin\b|secret|token|key|card|cv[cv]", re.IGNORECASE)
 Starting = Callable[[str | None], object]
 """Called before a task first acts, with the name of its record."""
 
@@ -72,7 +76,7 @@ class LocalRunner:
 
             async def shows_expected_text(_: object) -> bool:
                 if not await await_text(browser, task.expect_text, present=True):
-                    raise AssertionError(f"the page does not show {quote(task.expect_text)}")
+                    raise AssertionError(f"the page does not show {quote(task.expect_text)}{await _instead(browser)}")
                 return True
 
             agent.before_acting = before_acting
@@ -86,6 +90,9 @@ class LocalRunner:
                 reason = str(error) if isinstance(error, BrowserAgentError) else repr(error)
                 result = Result(task="", status="error", reason=reason)
             summary = self._summary(task, *agent.redactor.for_output((result, task.url)))
+            values = agent.redactor.for_output({"value": {**task.variables}})["value"]
+            # A run that ended early has not met the field that would show a value to be a password.
+            summary.values = {name: value for name, value in values.items() if not _PRIVATE.search(name)}
             summary.may_have_acted = started and (writes.seen or _may_have_sent(result) or not browser.alive)
             if agent.records.failure:
                 summary.record_failure = str(agent.records.failure)
@@ -119,3 +126,11 @@ def _may_have_sent(result: Result) -> bool:
     cut_off = result.status in ("timed_out", "stopped") and len(last.outcomes) < len(last.decision.actions)
     called = any(isinstance(action, CallTool) for step in result.steps for action in step.decision.actions)
     return cut_off or called or any(outcome.effect.sent_form for step in result.steps for outcome in step.outcomes)
+
+
+async def _instead(browser: BrowserOperator) -> str:
+    passages = await browser.passages()
+    for kinds in (MESSAGES, ("heading",), ("plain",)):
+        if said := [each.text for each in passages if each.kind in kinds]:
+            return f". It says {quote(' '.join(said), 200)}"
+    return ""

@@ -37,6 +37,8 @@ class TaskResult(BaseModel):
     answer: str | None = None
     verified: bool | None = None
     task: str = ""
+    values: dict[str, str] = {}
+    """The row's own, for the task's variables."""
     url: str = ""
     steps: int = 0
     model_calls: int = 0

@@ -14,7 +14,8 @@ import jinja2
 
 from browser_agent.core.errors import RecordError
 from browser_agent.core.files import write_atomically
-from browser_agent.core.text import printable
+from browser_agent.core.text import counted, printable, shorten
+from browser_agent.runs.report import hash_source
 
 from .results import TaskResult
 
@@ -89,5 +90,21 @@ def _index(results: Sequence[TaskResult]) -> str:
     template: jinja2.Template = jinja2.Template(
         (files(__package__) / INDEX).read_text(encoding="utf-8"), autoescape=True
     )
-    look = files("browser_agent.runs").joinpath("view/look.css").read_text(encoding="utf-8")
-    return template.render(results=results, counts=Counter(result.status for result in results), look=look)
+    view = files("browser_agent.runs") / "view"
+    script = "".join(file.read_text(encoding="utf-8") for file in (view / "steps.js", files(__package__) / "index.js"))
+    costs = [result.cost for result in results if result.cost is not None]
+    return template.render(
+        rows=list(map(_index_row, sorted(results, key=lambda result: result.status == "finished"))),
+        counts=Counter(result.status for result in results),
+        cost=sum(costs) if costs else None,
+        look=(view / "look.css").read_text(encoding="utf-8"),
+        script=script,
+        script_hash=hash_source(script),
+    )
+
+
+def _index_row(result: TaskResult) -> list[str | None]:
+    said = shorten(result.reason or result.answer or "", 600)
+    values = shorten(" · ".join(f"{name}: {value}" for name, value in result.values.items()), 400)
+    figures = f"{counted(result.steps, 'step')}, {result.seconds:.1f} s"
+    return [result.id, result.status, said, values, shorten(result.task or result.row, 200), figures, result.report]

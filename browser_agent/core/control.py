@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any
 
+from .capabilities import PageReader
 from .errors import TargetError
 
 
@@ -21,17 +24,29 @@ class Control:
         self.idle = asyncio.Event()
         """Clear while an action is being sent."""
         self.idle.set()
+        self._paused_at = self._seconds_paused = 0.0
         self._woken = asyncio.Event()
         self._worker: asyncio.Task[Any] | None = None
 
     def govern(self, worker: asyncio.Task[Any]) -> None:
         self._worker = worker
 
+    def now(self) -> float:
+        """A clock that stands still during a pause."""
+        return (self._paused_at if self.paused else time.monotonic()) - self._seconds_paused
+
+    async def sleep(self, seconds: float) -> None:
+        end = self.now() + seconds
+        while (left := end - self.now()) > 0:
+            await asyncio.sleep(max(left, 0.05) if self.paused else left)
+
     def pause(self) -> None:
-        self.paused = True
+        if not self.paused:
+            self._paused_at, self.paused = time.monotonic(), True
 
     def resume(self, *, page_changed: bool = False) -> None:
         self.page_changed |= page_changed
+        self._seconds_paused += time.monotonic() - self._paused_at if self.paused else 0
         self.paused = False
         self._in_loop(lambda _: self._woken.set())
 
@@ -62,3 +77,18 @@ class Control:
         if (worker := self._worker) and not worker.done():
             with contextlib.suppress(RuntimeError):  # its loop has just closed
                 worker.get_loop().call_soon_threadsafe(act, worker)
+
+
+current: ContextVar[Control | None] = ContextVar("control", default=None)
+"""That of the run which the code is working for."""
+
+
+def run_clock() -> float:
+    """For deadlines, none of which may pass during a pause."""
+    return control.now() if (control := current.get()) else time.monotonic()
+
+
+async def await_change(reader: PageReader, seconds: float) -> bool:
+    """One round of a wait or a search. The next round comes only after a pause is over."""
+    changed = await reader.wait_for_change(seconds)
+    return bool((control := current.get()) and control.paused and await control.checkpoint()) or changed

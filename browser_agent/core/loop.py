@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
+from . import control
 from .actions import Action, CallUser, Finished, GiveUp, Studying, Terminal, Type, Wait
 from .control import Control
 from .errors import BrowserAgentError, EndRun, ScreenshotError, SettingsError, Status
@@ -18,7 +19,7 @@ from .gate import Gate, call
 from .progress import Progress
 from .protocols import Conversation
 from .publisher import Publisher
-from .results import Decision, Download, Observation, Outcome, Result, Step, Usage
+from .results import Decision, Download, Observation, Outcome, Result, Screenshot, Step, Usage
 from .text import quote
 
 MISTAKES_IN_A_ROW = 3
@@ -101,9 +102,13 @@ class Run:
         self._steps.append(Step(number=number, url=observation.url, decision=decision))
         # Until typed text has met its field, nobody knows whether it is a password.
         self.events.holding = any(isinstance(action, Type) for action in decision.actions)
-        picture = await self.gate.picture() if self.pictures == "all" and not observation.screenshot else None
+        picture = await self._picture() if self.pictures == "all" and not observation.screenshot else None
         await self.events.publish(Decided(step=number, decision=decision, screenshot=picture))
         return decision
+
+    async def _picture(self) -> Screenshot | None:
+        """None during a pause, when it might show what a person is typing."""
+        return None if self.control.paused else await self.gate.picture()
 
     async def _act(self, number: int, decision: Decision) -> Sequence[Outcome]:
         outcomes: list[Outcome] = []
@@ -173,6 +178,7 @@ class Run:
     async def execute(self) -> Result:
         """Runs to an ending and publishes it. Only a cancellation or an unforeseen error is raised."""
         started = time.monotonic()
+        control.current.set(self.control)
         try:
             status, reason = await self._supervise()
         except BaseException as error:
@@ -186,7 +192,13 @@ class Run:
     async def _supervise(self) -> tuple[Status, str]:
         worker = asyncio.create_task(self._work())
         self.control.govern(worker)
-        deadline = asyncio.timeout(self.limits.timeout)
+        deadline = asyncio.timeout(None)
+
+        async def expire(seconds: float) -> None:
+            await self.control.sleep(seconds)
+            deadline.reschedule(0)
+
+        watch = asyncio.create_task(expire(self.limits.timeout)) if self.limits.timeout else None
         try:
             async with deadline:
                 await worker
@@ -204,11 +216,14 @@ class Run:
             raise
         except BrowserAgentError as error:
             return "error", str(error)
+        finally:
+            if watch:
+                watch.cancel()
         return "finished", ""
 
     async def _end(self, status: Status, reason: str, started: float) -> Result:
         patient = status not in ("stopped", "timed_out")
-        picture = await self.gate.picture() if self.pictures != "none" and patient and status != "finished" else None
+        picture = await self._picture() if self.pictures != "none" and status != "finished" else None
         downloads, _ = await asyncio.gather(self.gate.close(patient=patient), self.conversation.close())
         if status == "finished" and (lost := _lost(downloads)):
             late = self.limits.timeout and time.monotonic() - started >= self.limits.timeout

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import time
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from browser_agent.core import actions
+from browser_agent.core.control import await_change, run_clock
 from browser_agent.core.errors import EndRun, TargetError
 from browser_agent.core.protocols import Brief, Conversation, Model
 from browser_agent.core.results import Decision, Effect, Observation, Outcome
@@ -95,7 +95,7 @@ class Replaying(Program):
         if isinstance(step.action, actions.Wait):
             await self._wait(step, name)
             return
-        deadline, scrolled = time.monotonic() + TARGET_SECONDS, False
+        deadline, scrolled = run_clock() + TARGET_SECONDS, False
         while True:
             try:
                 action, element = await self._aimed(step)
@@ -105,8 +105,8 @@ class Replaying(Program):
                     return
                 if banner := await self._late_banner():
                     yield Decision(actions=(banner,), thought="A banner has come up late.")
-                elif time.monotonic() < deadline:
-                    if not await self._reader.wait_for_change(0.2) and not scrolled:
+                elif run_clock() < deadline:
+                    if not await await_change(self._reader, 0.2) and not scrolled:
                         scrolled = True
                         await self._scroll_to(step)
                 else:
@@ -123,7 +123,7 @@ class Replaying(Program):
             if not outcome.target_lost:
                 await self._check_outcome(comparison, name, outcome)
                 return
-            if time.monotonic() >= deadline:
+            if run_clock() >= deadline:
                 raise TargetError(outcome.message.removeprefix("Not done: ").rstrip("."))
 
     def _take_result(self, step: RecordedStep, name: str, later: Sequence[RecordedStep]) -> None:
@@ -199,22 +199,22 @@ class Replaying(Program):
     async def _check_form(self, comparison: Comparison, name: str, element: Element | None) -> None:
         step = comparison.step
         wanted = step.form | (step.form_with_recorded_values if self._values.as_recorded else {})
-        deadline = time.monotonic() + EFFECT_SECONDS
+        deadline = run_clock() + EFFECT_SECONDS
         while wanted and (expected := difference(wanted, await self._witness.fields(element), self._values)):
-            if time.monotonic() >= deadline:
+            if run_clock() >= deadline:
                 raise EndRun("error", f"{name} was not sent, since its form differs. Expected {expected}.")
-            await self._reader.wait_for_change(0.1)
+            await await_change(self._reader, 0.1)
 
     async def _check_outcome(self, comparison: Comparison, name: str, outcome: Outcome) -> None:
         if not outcome.ok:
             raise EndRun("error", f"{name}: {outcome.message}")
-        step, effect, deadline = comparison.step, outcome.effect, time.monotonic() + EFFECT_SECONDS
+        step, effect, deadline = comparison.step, outcome.effect, run_clock() + EFFECT_SECONDS
         self._flashes = effect.flashes
         if effect.changed is False and effect.checked is not None and effect.checked == step.expect.checked:
             return  # it was so already
         is_at_rest = False
         while expected := (harm := comparison.harm(effect)) or await self._shortfall(comparison, effect):
-            if time.monotonic() >= deadline or effect.dialog or (harm and is_at_rest):
+            if run_clock() >= deadline or effect.dialog or (harm and is_at_rest):
                 raise EndRun(
                     "error",
                     f"{name} was sent and had another effect. Expected {expected}; found: {account_of(effect)}. "
@@ -223,7 +223,7 @@ class Replaying(Program):
             if harm and self._brief.explorer:  # a recording is made on a still page, which a passing error has left
                 await self._brief.explorer.come_to_rest()
             is_at_rest = bool(harm)
-            await self._reader.wait_for_change(0.02)
+            await await_change(self._reader, 0.02)
             effect = await self._witness.effect()
             self.observation = self.observation.model_copy(update={"url": effect.url or comparison.url})
         if step.version_1:
@@ -243,14 +243,14 @@ class Replaying(Program):
             finding = await judge(StepModel.steps(step.check)[0], self._brief, self._flashes)
             if not finding.holds:
                 raise EndRun("error", f"{name}: {finding.found}.")
-        deadline = time.monotonic() + WAIT_SECONDS
+        deadline = run_clock() + WAIT_SECONDS
         for pattern in step.version_1.shows if step.version_1 else step.expect.shows:
             while not await self._shows(step, pattern):
-                if time.monotonic() >= deadline:
+                if run_clock() >= deadline:
                     raise EndRun(
                         "error", f"{name}: expected {quote(self._values.fill(pattern))} to appear; it did not."
                     )
-                await self._reader.wait_for_change(0.2)
+                await await_change(self._reader, 0.2)
 
     async def _shows_banner(self, step: RecordedStep) -> bool:
         return any(

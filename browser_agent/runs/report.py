@@ -34,6 +34,7 @@ def render_report(record: Record) -> str:
     style, script = _assets("look.css", "report.css"), _assets("steps.js", "report.js")
     return _template().render(
         run=_summary(record.events),
+        in_batch=(record.folder.absolute().parent.parent / "started.jsonl").exists(),
         events=_pack(lines),
         images="\n".join(map(_data_url, images)),
         style=style,

@@ -60,6 +60,9 @@ def checkout(request: Request) -> Response:
             "shipping": form.choice("shipping", SHIPPING_CENTS, "Choose a shipping method."),
         }
         form.check("terms", form.value("terms"), "Accept the terms to continue.")
+        last = next(reversed(visitor.orders.values()), None)
+        if last and last.customer == customer and not visitor.cart:  # the second click of a double click
+            return redirect(f"/orders/{last.number}")
         form.check("cart", visitor.cart, "Your cart is empty.")
         for line in visitor.lines:
             item = visitor.inventory[line.slug]

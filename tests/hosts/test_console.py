@@ -59,6 +59,7 @@ def test_with_nothing_configured_the_examples_work_and_can_be_saved(page, contex
         with context.expect_page() as report:
             page.get_by_role("link", name="Report").first.click()
         expect(report.value.locator("body")).to_contain_text("Place order")
+        page.get_by_label("Start address").fill("")
         run(page, 'wait for "Thank you for your order"')
         expect(page.locator("#runs [data-status=finished]")).to_have_count(4)
 
@@ -103,8 +104,8 @@ def test_pause_reload_confirm_question_and_stop(page, web, endpoint):
 def test_a_take_over_signs_in_unseen_by_the_model(page, web, endpoint):
     web.pages[
         "/"
-    ] = """<form onsubmit="report(user.value + ' ' + key.value); hello.textContent = user.value; return false">
-    <input id=user oninput='value.length == 6 && key.focus()' style='position:absolute;left:100px;top:100px;width:400px;font:bold 50px sans-serif;color:#f00'><input id=key type=password><button>Go</button></form>
+    ] = """<form onsubmit="report(user.value + ' ' + key.value); hello.textContent = key.value; return false">
+    <input id=user oninput='value.length == 6 && key.focus()' style='position:absolute;left:100px;top:100px;width:400px;font:bold 50px sans-serif'><input id=key type=password><button>Go</button></form>
     <p id=hello style='margin-top:300px;font:bold 50px sans-serif;color:#f00'></p>"""
     go_on = threading.Event()
     endpoint.replies = [lambda request: go_on.wait(60) and "Action: type(content='too late')", FINISHED]
@@ -129,7 +130,7 @@ def test_a_take_over_signs_in_unseen_by_the_model(page, web, endpoint):
         and box_of(endpoint.requests[1].images[-1], RED) is None
     )
     kept = endpoint.requests[1].raw + next(Path().rglob("run.jsonl")).read_text()
-    assert "sesame" not in kept and "zo\\u00eb" not in kept and not list(Path().rglob("recording.json"))
+    assert "sesame" not in kept and not list(Path().rglob("recording.json"))
 
 
 def test_the_key_goes_to_the_endpoint_and_never_back_to_the_page(page, web, endpoint):
@@ -175,3 +176,39 @@ def test_every_request_and_socket_needs_the_token_the_host_and_the_origin(web):
                 pass
         with connect(f"{socket}?{query}") as viewer:
             assert json.loads(viewer.recv())["mode"] == "idle"
+
+
+def test_a_take_over_outlasts_the_time_out_and_hides_no_ordinary_word(page, web):
+    web.pages["/"] = "<input autofocus onchange='n.textContent = value' onmouseover=report(1)><p id=n></p>"
+    with console("--url", web.url, "--timeout", "6") as link:
+        page.goto(link)
+        run(page, 'wait for "kettle"')
+        verdict(page).to_contain_text("Running")
+        press(page, "Take over")
+        expect(page.locator("#mode")).to_have_text("You are driving")
+        expect(page.locator("#live")).to_have_js_property("naturalWidth", 1280)
+        page.wait_for_timeout(10_500)
+        box = page.locator("#live").bounding_box()
+        page.mouse.click(box["x"] + box["width"] * 60 / 1280, box["y"] + box["height"] * 18 / 720)
+        page.keyboard.type("kettle")
+        page.keyboard.press("Tab")
+        page.keyboard.press("Shift+Escape")
+        page.keyboard.press("Enter")
+        verdict(page).to_contain_text("Finished")
+        expect(page.locator("#runs")).to_contain_text("kettle")
+
+
+def test_a_slow_double_click_allows_one_action_and_a_refusal_is_no_error(page, web):
+    web.pages["/"] = "<button onclick=report(1)>Pay</button>"
+    with console("--url", web.url) as link:
+        page.goto(link)
+        page.get_by_label("Ask before each action").check()
+        run(page, "click Pay; click Pay")
+        expect(page.locator("#steps")).to_contain_text("(not done)")
+        expect(page.get_by_role("button", name="Allow")).to_be_visible()
+        page.get_by_role("button", name="Allow").evaluate(
+            "async button => { button.click(); await new Promise(done => setTimeout(done, 600)); button.click() }"
+        )
+        press(page, "Refuse")
+        verdict(page).to_contain_text("Stopped")
+    assert web.reports == ["1"]

@@ -176,6 +176,19 @@ def test_a_killed_run_says_so_and_opens_where_it_ended(report, page):
 
 def test_an_unfinished_run_ends_on_its_last_picture(report, page):
     report(*step(1), ended("stuck", reason="Nothing changes.", screenshot=picture(9)))
-    expect(page.get_by_role("tab")).to_have_text(["1 Click", "Final page"])
+    expect(page.get_by_role("tab")).to_have_text(["1 ✗ Click", "Final page"])
     page.keyboard.press("End")
     expect(page.get_by_alt_text("The page when the run ended")).to_be_visible()
+
+
+def test_a_missing_target_opens_in_red_with_the_page_and_a_reload_keeps_the_place(report, page):
+    reason = "Step 2, click Pay: there is no Pay."
+    report(*step(1), Observed(step=2, observation=Observation()), ended("error", reason=reason, screenshot=picture(9)))
+    expect(page.locator("#detail .note.bad")).to_have_text(reason)
+    expect(page.locator(".frame.bad[aria-selected=true]")).to_contain_text("click Pay")
+    expect(page.locator("#stage img")).to_be_visible()
+    page.keyboard.press("Home")
+    page.get_by_role("button", name="Dark theme").click()
+    page.reload()
+    expect(page.locator("#counter")).to_have_text("1 of 2")
+    expect(page.locator("html")).to_have_attribute("data-theme", "dark")

@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.text import Text
 
 from browser_agent.core.addresses import public_part
-from browser_agent.core.events import Acted, Decided, Event, Observed
+from browser_agent.core.events import Acted, Decided, Ended, Event, Observed
 from browser_agent.core.results import Result
 from browser_agent.core.text import counted, printable, shorten
 from browser_agent.settings import Settings
@@ -56,6 +56,8 @@ class LiveLines:
                 say((f"{event.step:>3} ✗ ", "red"), f"Unusable reply: {event.decision.problem}.")
             elif event.decision.raw and event.decision.thought and not self._discreet:
                 say((f"{event.step:>3}   {shorten(' '.join(event.decision.thought.split()), 200)}", "dim"))
+        elif isinstance(event, Ended) and event.result.status == "stopped":  # a signal leaves no result to show
+            _say_where_the_report_is(event.result)
         elif isinstance(event, Acted):
             mark = (f"{event.step:>3} ✓ ", "green") if event.outcome.ok else (f"{event.step:>3} ✗ ", "red")
             say(mark, " ".join(event.outcome.line(event.action).split()))
@@ -76,13 +78,17 @@ def show_result(result: Result, *, as_json: bool) -> int:
         say(("Finished" + (" and verified" if result.verified else ""), "bold green"), f" ({figures}).")
     else:
         say((f"Not finished ({result.status}, {figures}): ", "bold red"), result.reason)
-    if result.record and (report := result.record / "report.html").exists():
-        say((f"Report: {report}", "dim"))
+    _say_where_the_report_is(result)
     if as_json:
         print(result.model_dump_json(ensure_ascii=True), flush=True)
     elif result.answer is not None:
         data(str(result.answer))
     return 0 if result.status == "finished" else NOT_FINISHED
+
+
+def _say_where_the_report_is(result: Result) -> None:
+    if result.record and (report := result.record / "report.html").exists():
+        say((f"Report: {report}", "dim"))
 
 
 async def ask(question: str) -> str | None:

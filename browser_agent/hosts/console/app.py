@@ -26,7 +26,7 @@ from browser_agent.runs.record import read_record
 from browser_agent.runs.report import hash_source, render_report
 
 from . import preferences
-from .history import folder_of, past_runs
+from .history import RUNS_AT_ONCE, folder_of, past_runs
 from .state import RECORDING, ConsoleState
 
 # The token is in the address, so that is never passed on or kept.
@@ -44,6 +44,7 @@ class Console:
         self._site_url = site_url
         self._checks: list[dict[str, Any]] = []
         self._checking = False
+        self._runs_shown = RUNS_AT_ONCE
 
     def app(self, token: str) -> ASGIApp:
         routes = [
@@ -99,7 +100,7 @@ class Console:
 
     async def _keep_current(self, socket: WebSocket, news: asyncio.Event) -> None:
         """Sends how things stand now, so a slow viewer only skips frames."""
-        state, lines, sent, frame, listed = self._state, None, 0, b"", -1
+        state, lines, sent, frame, listed = self._state, None, 0, b"", (-1, 0)
         with contextlib.suppress(WebSocketDisconnect, RuntimeError):
             while await news.wait():
                 news.clear()
@@ -107,9 +108,10 @@ class Console:
                 if lines is not state.lines:
                     lines, sent, message["reset"] = state.lines, 0, True
                 message["lines"], sent = lines[sent:], len(lines)
-                if listed != state.runs_ended:
-                    listed = state.runs_ended
-                    message["runs"] = await asyncio.to_thread(past_runs, state.settings.output)
+                if listed != (state.runs_ended, self._runs_shown):
+                    listed = state.runs_ended, self._runs_shown
+                    runs = await asyncio.to_thread(past_runs, state.settings.output, self._runs_shown + 1)
+                    message["runs"], message["older"] = runs[: self._runs_shown], len(runs) > self._runs_shown
                 await socket.send_json(message)
                 if frame is not state.frame:
                     frame = state.frame
@@ -126,7 +128,10 @@ class Console:
             for each in (EXAMPLES if self._site_url else ())
         ]
         return {
-            **{name: getattr(state, name) for name in ("mode", "running", "address", "problem", "question")},
+            **{
+                name: getattr(state, name)
+                for name in ("mode", "running", "address", "problem", "question", "confirming")
+            },
             "examples": examples,
             "settings": preferences.shown(settings),
             "checks": self._checks,
@@ -146,15 +151,21 @@ class Console:
                     await getattr(state, name)()
                 case {"do": "input", "event": dict(event)}:
                     await state.pass_on_input(event)
-                case {"do": "answer", "text": str() | None as text}:
-                    state.answer(text)
-                case {"do": "save", "form": dict(form)}:
+                case {"do": "answer", "question": str(question), "text": str() | None as text}:
+                    state.answer(question, text)
+                case {"do": "confirm", "on": bool(on)}:
+                    state.confirming = on
+                case {"do": "older"}:
+                    self._runs_shown += RUNS_AT_ONCE
+                case {"do": "save" | "check" as name, "form": dict(form)} if not self._checking:
+                    self._checks = []
                     state.use_settings(preferences.edited(state.settings, form))
+                    if name == "check":
+                        self._checking = True
+                        state.spawn(self._check())
                 case {"do": "import", "text": str(text)}:
+                    self._checks = []
                     state.use_settings(await asyncio.to_thread(preferences.imported, state.settings, text))
-                case {"do": "check"} if not self._checking:
-                    self._checks, self._checking = [], True
-                    state.spawn(self._check())
         except BrowserAgentError as error:
             state.problem = str(error)
         state.changed()

@@ -4,6 +4,7 @@ const $ = id => document.getElementById(id);
 const { element } = Steps;
 const withToken = path => `${path}?token=${encodeURIComponent(new URLSearchParams(location.search).get('token'))}`;
 const MODES = { idle: 'Ready', running: 'Running', paused: 'Paused', driving: 'You are driving', offline: 'Not connected' };
+const DOUBLE_CLICK_MILLISECONDS = 900;
 let socket;
 let state = {};
 let steps = [];
@@ -26,7 +27,9 @@ function show(next) {
   if (differs('question')) showQuestion(next.question);
   if (differs('examples')) $('examples').replaceChildren(...next.examples.map(exampleButton));
   if (differs('settings')) showSettings(next.settings);
+  if (differs('confirming')) $('confirm').checked = next.confirming;
   if (next.runs) $('runs').replaceChildren(...next.runs.map(pastRun));
+  if (next.runs) $('older').hidden = !next.older;
   if (next.reset) {
     [steps, rows] = [[], new Map()];
     $('steps').replaceChildren();
@@ -72,14 +75,15 @@ function showLine(line) {
     $('verdict').replaceChildren(Steps.badge(status), ...said);
   }
   const step = Steps.fold(steps, line);
-  if (step?.decision) showStep(step);
+  if (step?.decision || step?.failure) showStep(step);
 }
 
 function showStep(step) {
   const list = $('steps');
   const following = list.scrollTop + list.clientHeight >= list.scrollHeight - 40;
-  const thought = step.decision.raw ? step.decision.thought : '';
-  const summary = element('summary', Steps.tone(step), `${step.number}. ${Steps.title(step)}`, element('span', 'muted', thought));
+  const thought = step.decision?.raw ? step.decision.thought : '';
+  const isPending = step.acts.some(({ outcome }) => !outcome);
+  const summary = element('summary', Steps.tone(step), `${step.number}. ${Steps.title(step)}${isPending ? ' (not done)' : ''}`, element('span', 'muted', thought));
   const row = element('li', '', element('details', '', summary));
   row.firstChild.addEventListener('toggle', () => row.firstChild.append(...picture(step), Steps.detail(step)), { once: true });
   if (rows.has(step)) rows.get(step).replaceWith(row);
@@ -117,8 +121,8 @@ function showSettings(settings) {
   $('task').placeholder = settings.model ? 'What should be done?' : 'Steps, such as: click "Contact"; type "Ada" into Name';
 }
 
-function saveSettings() {
-  send('save', { form: Object.fromEntries(new FormData($('model-form'))) });
+function saveSettings(order) {
+  send(order, { form: Object.fromEntries(new FormData($('model-form'))) });
   $('api_key').value = '';
 }
 
@@ -128,22 +132,30 @@ const onSubmit = (id, handler) => $(id).addEventListener('submit', event => {
 });
 onSubmit('start', () => {
   send('run', { task: $('task').value, url: $('url').value, confirm: $('confirm').checked });
-  $('url').value = '';
 });
-onSubmit('question', () => send('answer', { text: $('reply').value }));
-onSubmit('model-form', saveSettings);
+// The second click of a slow double click must not answer the next question.
+function answer(text) {
+  if (state.question) {
+    send('answer', { question: state.question.id, text });
+    for (const id of ['yes', 'no']) {
+      $(id).disabled = true;
+      setTimeout(() => { $(id).disabled = false; }, DOUBLE_CLICK_MILLISECONDS);
+    }
+  }
+}
+onSubmit('question', () => answer($('reply').value));
+onSubmit('model-form', () => saveSettings('save'));
+$('confirm').onchange = () => send('confirm', { on: $('confirm').checked });
+$('older').onclick = () => send('older');
 for (const action of ['pause', 'resume', 'stop', 'take_over', 'hand_back']) $(action).onclick = () => send(action);
 $('task').onkeydown = event => {
   if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) $('run').click();
 };
-$('no').onclick = () => send('answer', { text: null });
+$('no').onclick = () => answer(null);
 $('open-settings').onclick = () => $('settings').showModal();
 $('close-settings').onclick = () => $('settings').close();
 $('preset').onchange = async () => send('import', { text: await $('preset').files[0].slice(0, 200_000).text() });
-$('import').onclick = () => send('import', { text: $('preset-url').value });
-$('check').onclick = () => {
-  saveSettings();
-  send('check');
-};
+$('import').onclick = () => $('preset-url').value.trim() && send('import', { text: $('preset-url').value });
+$('check').onclick = () => saveSettings('check');
 Steps.themeToggle($('theme'));
 connect();

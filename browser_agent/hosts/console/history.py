@@ -11,12 +11,12 @@ from browser_agent.runs.record import read_record, run_folders
 
 from .state import RECORDING
 
-MOST_RUNS = 30
+RUNS_AT_ONCE = 30
 
 
-def past_runs(output: Path) -> list[dict[str, Any]]:
+def past_runs(output: Path, count: int) -> list[dict[str, Any]]:
     runs = []
-    for folder in reversed(run_folders(output)[-MOST_RUNS:]):
+    for folder in reversed(run_folders(output)[-count:]):
         with contextlib.suppress(SettingsError, IndexError, KeyError):
             events = read_record(folder).events
             status = events[-1].get("result", {}).get("status", "interrupted")

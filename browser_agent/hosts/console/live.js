@@ -3,6 +3,7 @@
 const DRAG_PIXELS = 5;
 let press = null;
 let wheel = null;
+let resting = 0;
 
 function showFrame(blob) {
   URL.revokeObjectURL($('live').src);
@@ -20,7 +21,7 @@ function pointOf({ clientX, clientY }) {
 }
 
 $('live').onpointerdown = event => {
-  if (state.mode !== 'driving') return;
+  if (state.mode !== 'driving' || event.button) return;
   event.preventDefault();
   $('live').setPointerCapture(event.pointerId);
   $('keys').focus({ preventScroll: true });
@@ -32,6 +33,13 @@ $('live').onpointermove = event => {
     pass('down', pointOf(press.event));
   }
   if (press?.dragging) pass('move', pointOf(event));
+  clearTimeout(resting);
+  if (!press) resting = setTimeout(() => press || pass('hover', pointOf(event)), 40);
+};
+$('live').oncontextmenu = event => {
+  if (state.mode !== 'driving') return;
+  event.preventDefault();
+  pass('right_click', pointOf(event));
 };
 $('live').onpointerup = event => {
   if (press) pass(press.dragging ? 'up' : 'click', pointOf(event));
@@ -54,6 +62,7 @@ function passText(event) {
 $('keys').addEventListener('input', passText);
 $('keys').addEventListener('compositionend', passText);
 $('keys').onkeydown = event => {
+  if (event.key === 'Escape' && event.shiftKey) return $('hand_back').focus();
   const command = (event.ctrlKey && !event.altKey) || event.metaKey;
   const named = /^(Enter|Tab|Backspace|Delete|Escape|Arrow.*|Home|End|Page.*)$/.test(event.key);
   if (state.mode !== 'driving' || event.isComposing || !(named || (command && /^[^v]$/i.test(event.key)))) return;

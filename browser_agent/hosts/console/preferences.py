@@ -44,7 +44,7 @@ def _changed(settings: Settings, values: dict[str, Any]) -> Settings:
     elsewhere = origin_of(values.get("base_url", settings.base_url) or "") != origin_of(settings.base_url or "")
     if not values.get("api_key"):
         values.pop("api_key", None)
-        if elsewhere:  # the old key stays with the old endpoint
+        if elsewhere or not values.get("model"):  # the old key stays with the old endpoint and model
             values["api_key"] = ""
     checked = load_settings(preset="", **values)
     return settings.model_copy(

@@ -5,13 +5,14 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import tempfile
+import uuid
 from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any
 
 from browser_agent.agent import GUIAgent, make_agent
 from browser_agent.core.actions import Operation
-from browser_agent.core.errors import BrowserAgentError, SettingsError
+from browser_agent.core.errors import BrowserAgentError, EndRun, SettingsError
 from browser_agent.core.events import Ended, Event, screenshot_of
 from browser_agent.core.files import write_atomically
 from browser_agent.core.targets import Target
@@ -39,6 +40,7 @@ class ConsoleState:
         self.address = ""
         self.problem = ""
         self.question: dict[str, str] | None = None
+        self.confirming = False
         self.runs_ended = 0
         self.viewers: set[asyncio.Event] = set()
         self._browser: BrowserOperator | None = None
@@ -97,7 +99,8 @@ class ConsoleState:
     def start(self, task: str, url: str, *, confirm: bool) -> None:
         if self._run or self._take_over:
             raise SettingsError("Stop the run, or hand the browser back, before starting another.")
-        self._run = self.spawn(self._carry_out(task, url, confirm))
+        self.confirming = confirm
+        self._run = self.spawn(self._carry_out(task, url))
         self._run.add_done_callback(self._ended)
 
     def pause(self) -> None:
@@ -134,11 +137,11 @@ class ConsoleState:
             await self._take_over.let_go()
             self._take_over = None
             if self.question and self.question["kind"] == "question":
-                self.answer(_DONE_BY_HAND)
+                self.answer(self.question["id"], _DONE_BY_HAND)
             self.resume(page_changed=self.running)
 
-    def answer(self, text: str | None) -> None:
-        if self._answer and not self._answer.done():
+    def answer(self, question: str, text: str | None) -> None:
+        if self.question and self.question["id"] == question and self._answer and not self._answer.done():
             self._answer.set_result(text)
 
     def use_settings(self, settings: Settings) -> None:
@@ -165,7 +168,7 @@ class ConsoleState:
                 await browser.begin(self._agent.gate().scope)  # the live view is masked from its first frame
             return self._browser, self._agent
 
-    async def _carry_out(self, task: str, url: str, confirm: bool) -> None:
+    async def _carry_out(self, task: str, url: str) -> None:
         self.lines, self.shots, self._taken_over = [], [], False
         browser, agent = await self._open()
         if self._paused:  # while the browser was starting
@@ -179,7 +182,8 @@ class ConsoleState:
                 recording=recording,
                 replay="record",
                 on_question=self._ask,
-                confirm=self._confirm if confirm else None,
+                confirm=self._confirm,
+                max_steps=self.settings.max_steps,
             )
             async with contextlib.aclosing(events):
                 known = agent.redactor.known
@@ -194,6 +198,8 @@ class ConsoleState:
 
     def _ended(self, _: object) -> None:
         self._run, self._paused = None, False
+        if self._agent:
+            self._agent.records.writers.clear()  # so that nothing typed later rewrites a finished run
         self.runs_ended += 1
         self.resume()
         self.changed()
@@ -208,7 +214,7 @@ class ConsoleState:
 
     async def _ask(self, text: str, kind: str = "question") -> str | None:
         self._answer = asyncio.get_running_loop().create_future()
-        self.question = {"kind": kind, "text": text}
+        self.question = {"id": uuid.uuid4().hex, "kind": kind, "text": text}
         self.changed()
         try:
             return await self._answer
@@ -217,4 +223,7 @@ class ConsoleState:
             self.changed()
 
     async def _confirm(self, action: Operation, target: Target | None) -> bool:
-        return await self._ask(action.aimed_at(target), "confirm") == "yes"
+        is_allowed = not self.confirming or await self._ask(action.aimed_at(target), "confirm") == "yes"
+        if not (is_allowed or self.settings.model):  # steps have no other way to go on
+            raise EndRun("stopped", f"You refused this: {action.aimed_at(target)}.")
+        return is_allowed

@@ -26,6 +26,7 @@ class TakeOver:
         self._redactor = redactor
         self._typed = ""
         self._fields: dict[str, Element] = {}
+        self._private: list[str] = []
         self._dragging = False
 
     async def use(self, event: dict[str, Any]) -> None:
@@ -33,7 +34,9 @@ class TakeOver:
             await self._use(event)
 
     async def let_go(self) -> None:
-        await self._hide_typed()
+        await self._note_private_text()
+        for text in self._private:  # only now, so that the driver sees no black bars
+            self._redactor.hide(text)
         if self._dragging:
             await self._operator.hold_button(False)
 
@@ -41,24 +44,28 @@ class TakeOver:
         at = Point(x=event["x"], y=event["y"]) if "x" in event else None
         match event["kind"]:
             case "click" if at:
-                await self._hide_typed()
+                await self._note_private_text()
                 await self._act(actions.Click(at=at))
+            case "right_click" if at:
+                await self._act(actions.RightClick(at=at))
+            case "hover" if at:
+                await self._operator.move_pointer(at)
             case "wheel" if at and event["down"]:
                 await self._act(
                     actions.Scroll(at=at, direction="down" if event["down"] > 0 else "up", pixels=abs(event["down"]))
                 )
             case "text":
-                self._typed += (text := str(event["text"]))
-                if field := await self._operator.enter_text(text):
+                if field := await self._operator.enter_text(text := str(event["text"])):
+                    self._typed += text
                     self._fields[field.ref] = field
             case "keys":
                 if event["keys"] == ["Backspace"]:
                     self._typed = self._typed[:-1]
                 elif {"Tab", "Enter"} & set(event["keys"]):
-                    await self._hide_typed()
+                    await self._note_private_text()
                 await self._act(actions.Hotkey(keys=event["keys"]))
             case "down" | "move" | "up" if at:  # the path of a drag matters to a slider
-                await self._hide_typed()
+                await self._note_private_text()
                 await self._operator.move_pointer(at)
                 if event["kind"] != "move":
                     self._dragging = event["kind"] == "down"
@@ -69,11 +76,11 @@ class TakeOver:
         await self._operator.observe(View(screenshot=actions.place_of(action) is not None))
         await self._operator.execute(action)
 
-    async def _hide_typed(self) -> None:
+    async def _note_private_text(self) -> None:
         """The page may show what was typed, and the model must not see it there."""
         typed, fields, self._typed, self._fields = self._typed, self._fields.values(), "", {}
         # A field holds something else after an edit in its middle, or when the page moved the focus on.
         values = [await self._operator.value_of(field) for field in fields]
         for text in (typed, *values):
             if isinstance(text, str) and len(text.strip()) >= _SHORTEST_HIDDEN:
-                self._redactor.hide(text)
+                self._private.append(text)

@@ -6,12 +6,12 @@ import contextlib
 import difflib
 import operator
 import re
-import time
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 from browser_agent.core.addresses import origin_of
 from browser_agent.core.capabilities import Examining
+from browser_agent.core.control import await_change, run_clock
 from browser_agent.core.errors import SettingsError, TargetError
 from browser_agent.core.evidence import Region
 from browser_agent.core.names import reads_as
@@ -85,15 +85,15 @@ class Checker:
         return bool(phrase and (place_in(phrase) or any(reading.kind for reading in readings(phrase))))
 
     async def wait(self, seconds: float | None = None) -> Finding:
-        deadline, scrolled = time.monotonic() + (waiting.SECONDS if seconds is None else seconds), False
+        deadline, scrolled = run_clock() + (waiting.SECONDS if seconds is None else seconds), False
         while not (finding := await self.look()).holds:
             if finding.subject_is_missing and not scrolled:
                 scrolled = True
                 if (finding := await self._look_by_scrolling() or finding).holds:
                     break
-            if time.monotonic() >= deadline:
+            if run_clock() >= deadline:
                 break
-            await self._reader.wait_for_change(0.1)
+            await await_change(self._reader, 0.1)
         return finding
 
     async def look(self) -> Finding:

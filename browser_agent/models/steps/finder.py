@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import re
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from browser_agent.core.control import await_change, run_clock
 from browser_agent.core.errors import TargetError
 from browser_agent.core.names import undecorated
 from browser_agent.core.placeholders import fill
@@ -54,10 +54,10 @@ class Finder:
     async def first_of(self, choices: Sequence[Wanted], patience: float | None = None) -> tuple[Wanted, Element]:
         """The earliest of `choices` that the page has. A refusal speaks of the first."""
         patience = PATIENCE_SECONDS if patience is None else patience
-        started = changed = time.monotonic()
+        started = changed = run_clock()
         scrolled = False
         while True:
-            now = time.monotonic()
+            now = run_clock()
             out_of_time = now - changed >= patience or now - started >= 5 * patience
             try:
                 match = await self._steady_match(choices)
@@ -70,8 +70,8 @@ class Finder:
             except TargetError as error:
                 if out_of_time or isinstance(error, Ambiguous):
                     raise
-            if await self._reader.wait_for_change(0.25):
-                changed = time.monotonic()
+            if await await_change(self._reader, 0.25):
+                changed = run_clock()
 
     async def present(self, phrase: Words) -> set[str]:
         """The references of all that could be meant right now."""

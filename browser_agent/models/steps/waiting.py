@@ -1,8 +1,7 @@
 """Waiting for a page's text."""
 
-import time
-
 from browser_agent.core.capabilities import PageReader
+from browser_agent.core.control import await_change, run_clock
 from browser_agent.core.seeing import shows
 
 SECONDS = 5.0
@@ -13,9 +12,9 @@ async def await_text(reader: PageReader, text: str, *, present: bool, seconds: f
 
     Text inside fields is ignored, since the agent may have typed it.
     """
-    deadline = time.monotonic() + (SECONDS if seconds is None else seconds)
+    deadline = run_clock() + (SECONDS if seconds is None else seconds)
     while shows(await reader.text(entries=False), text) != present:
-        if time.monotonic() >= deadline:
+        if run_clock() >= deadline:
             return False
-        await reader.wait_for_change(0.25)
+        await await_change(reader, 0.25)
     return True

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import functools
-import time
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +16,7 @@ from playwright.async_api import Browser, Locator, Page, Playwright
 from browser_agent.core.actions import OPERATIONS, BaseAction, Find, Hover, Operation, Read, Type
 from browser_agent.core.addresses import origin_of
 from browser_agent.core.capabilities import Aim, Attention, Scope, Screen
+from browser_agent.core.control import run_clock
 from browser_agent.core.errors import ActionFailed, BrowserError, ScreenshotError, SettingsError, TargetError
 from browser_agent.core.evidence import FieldValue, Passage, Region
 from browser_agent.core.hosts import HostPatterns
@@ -217,7 +217,7 @@ class BrowserOperator:
         state.scope, state.look, state.last_found, self._baseline = scope, None, None, None
         state.attention = None if scope.recorded_task is None else "recording"
         state.downloads.folder = Path(self._options.get("downloads") or scope.downloads or "downloads")
-        state.downloads.deadline = scope.seconds and time.monotonic() + scope.seconds
+        state.downloads.deadline = scope.seconds and run_clock() + scope.seconds
         state.downloads.redact = scope.redactor.for_output
         await self._take_over()
         start = (await state.tabs.ready()).page.url
@@ -385,7 +385,8 @@ class BrowserOperator:
         await raw.hold_button(self._state, held)
 
     async def enter_text(self, text: str) -> Element | None:
-        field = await raw.focused(self._state)
+        """Returns the field, if it is one for a password, a one-time code or a card."""
+        field = await raw.private_field(self._state)
         if self._state.widget or self.inspector.has_dialog:  # the page would not hear it
             await self.observe(View(screenshot=False))
             await self.execute(Type(text=text))

@@ -71,6 +71,7 @@
   function goTo(index) {
     pause();
     show(index);
+    Steps.remember("step", selected);
   }
 
   function togglePlayback() {
@@ -95,7 +96,7 @@
   }
 
   Steps.themeToggle(byId("theme"));
-  for (const line of await unpack(byId("events").textContent)) Steps.fold(steps, line);
+  for (const line of await unpack(byId("events").textContent)) Steps.fold(steps, { ...line, result: { reason: byId("reason")?.textContent } });
   byId("fallback").textContent = "The run ended before its first step.";
   if (!steps.length) return;
 
@@ -112,5 +113,6 @@
   byId("fallback").hidden = true;
   byId("player").hidden = false;
   // Whoever opens the report of an unfinished run wants to see where it ended.
-  show(document.querySelector(".summary").dataset.status === "finished" ? 0 : steps.findLastIndex((step) => !step.final || !last));
+  const hasFinished = document.querySelector(".summary").dataset.status === "finished";
+  show(Steps.remembered("step") ?? (hasFinished ? 0 : steps.findLastIndex((step) => !step.final || !last)));
 })();

@@ -25,6 +25,11 @@ const Steps = (() => {
 
   // Adds a line to the list, and returns the step that it changed, if any. A run's last picture is a `final` step.
   function fold(steps, line) {
+    const last = steps.at(-1);
+    if (line.kind === "ended" && last && line.result?.reason) {
+      last.failure = line.result.reason;
+      if (!last.image || !last.decision) return Object.assign(last, { image: line.image ?? last.image });
+    }
     if (line.kind === "ended" && line.image) steps.push({ final: true, image: line.image, acts: [] });
     else if (!line.step) return undefined;
     else if (steps.at(-1)?.number !== line.step) steps.push({ number: line.step, acts: [] });
@@ -79,6 +84,7 @@ const Steps = (() => {
   function title(step) {
     if (step.final) return "Final page";
     if (step.decision?.problem) return "Unusable reply";
+    if (step.failure && !step.acts.length) return step.failure.replace(/^Step \d+, /, "").slice(0, 80);
     if (!step.acts.length) return step.decision ? "No action" : "No reply";
     const [{ action, outcome }] = step.acts;
     const name = action.kind.endsWith("click") && (outcome?.target?.name || action.at?.name);
@@ -87,7 +93,7 @@ const Steps = (() => {
 
   // The class that colours a step: "bad", "warn" or none.
   function tone(step) {
-    if (step.decision?.problem || step.acts.some(({ outcome }) => outcome?.ok === false)) return "bad";
+    if (step.failure || step.decision?.problem || step.acts.some(({ outcome }) => outcome?.ok === false)) return "bad";
     return step.decision?.notices?.length || step.acts.some(({ outcome }) => outcome?.warning) ? "warn" : "";
   }
 
@@ -135,7 +141,8 @@ const Steps = (() => {
         address,
       ),
       paragraph("", step.final && "How the run left the page."),
-      paragraph("note", !step.final && !step.decision && "No reply from the model."),
+      paragraph("note bad text", step.failure),
+      paragraph("note", !step.final && !step.decision && !step.failure && "No reply from the model."),
       paragraph("note", observation.dialog && `Open ${observation.dialog.kind}: ${observation.dialog.message ?? ""}`),
       ...(observation.notes ?? []).map((note) => paragraph("note", note)),
       ...(decision.notices ?? []).map((notice) => paragraph("note warn", notice)),
@@ -204,6 +211,10 @@ const Steps = (() => {
     return node;
   }
 
+  // In the history entry, which a reload keeps, and which a file on disk has too.
+  const remembered = (name) => history.state?.[name];
+  const remember = (name, value) => history.replaceState({ ...history.state, [name]: value }, "");
+
   // The page follows the system until the button is pressed.
   function themeToggle(button) {
     const system = matchMedia("(prefers-color-scheme: dark)");
@@ -214,13 +225,15 @@ const Steps = (() => {
     };
     button.addEventListener("click", () => {
       dataset.theme = other();
+      remember("theme", dataset.theme);
       relabel();
     });
+    if (["light", "dark"].includes(remembered("theme"))) dataset.theme = remembered("theme");
     system.addEventListener("change", relabel);
     relabel();
     button.classList.add("theme-toggle");
     button.hidden = false;
   }
 
-  return { element, fold, describeTarget, describeAction, title, tone, detail, draw, badge, themeToggle };
+  return { element, fold, describeTarget, describeAction, title, tone, detail, draw, badge, themeToggle, remember, remembered };
 })();

@@ -16,9 +16,9 @@ async def hold_button(state: BrowserState, held: bool) -> None:
     await attempt(mouse.down() if held else mouse.up())
 
 
-async def focused(state: BrowserState) -> Element | None:
+async def private_field(state: BrowserState) -> Element | None:
     focus = await attempt(state.elements.focus(state.tabs.current))
-    return focus.element if focus else None
+    return focus.element if focus and (focus.password or await attempt(focus.surface.ask("focusIsPrivate"))) else None
 
 
 async def enter_text(state: BrowserState, text: str) -> None:

@@ -7,7 +7,6 @@ import contextlib
 import itertools
 import os
 import re
-import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
@@ -15,6 +14,7 @@ from pathlib import Path, PureWindowsPath
 from playwright.async_api import Download as BrowserDownload
 from playwright.async_api import Error as PlaywrightError
 
+from browser_agent.core.control import run_clock
 from browser_agent.core.results import Download
 from browser_agent.operators.browser.calls import attempt, brief
 
@@ -75,7 +75,7 @@ class Downloads:
         self._saving[asyncio.create_task(saving)] = download
 
     async def finish(self, *, patient: bool) -> None:
-        seconds = FINISH_SECONDS if self.deadline is None else self.deadline - time.monotonic()
+        seconds = FINISH_SECONDS if self.deadline is None else self.deadline - run_clock()
         if self._saving:
             await asyncio.wait(self._saving, timeout=max(seconds if patient else 0, 0.5))
 
