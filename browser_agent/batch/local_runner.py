@@ -15,7 +15,7 @@ from browser_agent.core.evidence import MESSAGES
 from browser_agent.core.placeholders import Secret
 from browser_agent.core.protocols import Model
 from browser_agent.core.results import Result, RunFailed
-from browser_agent.core.text import quote
+from browser_agent.core.text import shorten
 from browser_agent.models.steps.waiting import await_text
 from browser_agent.models.vision import VisionModel
 from browser_agent.operators.browser.operator import BrowserOperator
@@ -76,7 +76,7 @@ class LocalRunner:
 
             async def shows_expected_text(_: object) -> bool:
                 if not await await_text(browser, task.expect_text, present=True):
-                    raise AssertionError(f"the page does not show {quote(task.expect_text)}{await _instead(browser)}")
+                    raise AssertionError(f"the page does not show “{task.expect_text}”{await _instead(browser)}")
                 return True
 
             agent.before_acting = before_acting
@@ -132,5 +132,5 @@ async def _instead(browser: BrowserOperator) -> str:
     passages = await browser.passages()
     for kinds in (MESSAGES, ("heading",), ("plain",)):
         if said := [each.text for each in passages if each.kind in kinds]:
-            return f". It says {quote(' '.join(said), 200)}"
+            return f"; it says “{shorten(' '.join(said), 200)}”"
     return ""
