@@ -82,7 +82,7 @@ def test_tasks_run_apart_and_their_results_are_safe_to_open(web, shop, page, mon
     )
     page.goto(Path("out/index.html").absolute().as_uri())
     assert page.title() == "Batch: 2 of 3 finished"
-    page.get_by_role("link", name="Report").last.click()
+    page.get_by_role("link", name="Report").first.click()
     assert "Welcome" in page.inner_text("body")
 
 
