@@ -47,7 +47,8 @@ class Bench:
 
     def seen(self):
         try:
-            return set(self.page.evaluate(SEEN))
+            # How long the page took to render says nothing of a break.
+            return {text for text in self.page.evaluate(SEEN) if not re.fullmatch(r"\d+ms", text)}
         except PlaywrightError:
             return set()
 

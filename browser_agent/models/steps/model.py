@@ -48,6 +48,7 @@ _SIDES: dict[str, Literal["before", "after"]] = {
 }
 _STATES = {"on": True, "true": True, "yes": True, "checked": True, "off": False, "false": False, "no": False}
 _FAR = 100_000
+_TRIES = 4
 
 
 class StepModel:
@@ -108,7 +109,7 @@ class Following(Program):
             yield Decision(actions=(actions.Finished(),))
 
     async def _follow(self, step: Instruction) -> AsyncIterator[Decision]:
-        for last_try in (False, True):
+        for tries_left in reversed(range(_TRIES)):
             acted = False
             async for action in self._actions(step):
                 yield Decision(actions=(action,), thought=str(step.source))
@@ -120,8 +121,10 @@ class Following(Program):
             else:
                 return
             # Only a target that was re-rendered between finding and acting is worth another look.
-            if last_try or acted or not outcome.target_lost:
+            if not tries_left or acted or not outcome.target_lost:
                 raise TargetError(outcome.message.rstrip("."))
+            if self._brief.explorer and not self.observation.dialog:
+                await self._brief.explorer.come_to_rest()
 
     async def _actions(self, step: Instruction) -> AsyncIterator[Action]:
         while dialog := self.observation.dialog:
