@@ -135,6 +135,11 @@ function requestCause(url, method) {
   return [neverAnswered.has(label) ? background() : descend(label, 2), label];
 }
 
+// The addresses that the page asked for only by itself.
+function unpromptedOf(current) {
+  return [...current?.unprompted ?? []].filter(address => !current.prompted.has(address));
+}
+
 function follow(promise, origin, label) {
   const done = track(origin, label, { cosmetic: false });
   return promise.finally(() => { enter(origin); done(); });

@@ -88,7 +88,7 @@ api.passages = withColumns => {
       squeeze(text).slice(0, 2000), kind, kind === 'data' ? numberOf(rowAround(holder)) : 0, withColumns ? columnOf(holder) : '',
       fresh, chance, !holder.firstElementChild || squeeze(holder.textContent) === squeeze(text),
     ]),
-    unprompted: [...lastAction?.unprompted ?? []].filter(address => !lastAction.prompted.has(address)),
+    unprompted: unpromptedOf(lastAction),
     restyled: [...lastAction?.classesBefore ?? []].flatMap(([element, before]) => [
       ...[...element.classList].filter(name => !before.includes(name)).map(name => `+${name}`),
       ...before.filter(name => name && !element.classList.contains(name)).map(name => `-${name}`),

@@ -29,7 +29,6 @@ function collapsedPanel(element, style, outer) {
   return clips && !(element.clientHeight && element.clientWidth) ? element : null;
 }
 
-// Lines in reading order, each with its rank. Fields are left out unless asked for.
 const COLUMN_HEAD = 'thead,[role=columnheader],th:not(:has(~ td))';
 
 // Whether a text is a column head, the level of its heading, and how it is built.
@@ -40,6 +39,7 @@ function placeInOutline(element) {
   return [!!element.closest(COLUMN_HEAD), level, `${element.localName} ${element.className} ${row?.className} ${row?.cells.length}`];
 }
 
+// Lines in reading order, each with its rank. Fields are left out unless asked for.
 api.lines = (withFields, forOutline) => {
   const lines = [];
   const frames = [];

@@ -167,7 +167,7 @@ api.settle = async (milliseconds, awaitedFrames, thorough) => {
   return {
     changed, missed, mutated, requested, opensChooser, refused: refused.size > 0, blank: current.loading && isBlank(),
     still: thorough || !(current.pending.size || movementsOf(current).length || native.now() - current.stirredAt < 30),
-    ...formOutcome(current), unprompted: [...current.unprompted].filter(address => !current.prompted.has(address)),
+    ...formOutcome(current), unprompted: unpromptedOf(current),
     unfinished: [...current.pending].some(work => work.endsTransition),
     messages: [...messages].filter(Boolean), flashes: [...flashes].filter(Boolean),
   };

@@ -75,7 +75,7 @@ class LocalRunner:
                     writes.begin()
 
             async def shows_expected_text(_: object) -> bool:
-                if not await await_text(browser, task.expect_text, present=True):
+                if not await await_text(browser, task.expect_text):
                     raise AssertionError(f"the page does not show “{task.expect_text}”{await _instead(browser)}")
                 return True
 
@@ -90,7 +90,7 @@ class LocalRunner:
                 reason = str(error) if isinstance(error, BrowserAgentError) else repr(error)
                 result = Result(task="", status="error", reason=reason)
             summary = self._summary(task, *agent.redactor.for_output((result, task.url)))
-            values = agent.redactor.for_output({"value": {**task.variables}})["value"]
+            values = agent.redactor.for_output({**task.variables}, ours=False)
             # A run that ended early has not met the field that would show a value to be a password.
             summary.values = {name: value for name, value in values.items() if not _PRIVATE.search(name)}
             summary.may_have_acted = started and (writes.seen or _may_have_sent(result) or not browser.alive)

@@ -16,13 +16,12 @@ from browser_agent.core.addresses import SIGN_IN
 from browser_agent.core.errors import RecordError, SettingsError, Status
 from browser_agent.core.files import append_privately, make_private_folder, read_json_lines, write_atomically
 from browser_agent.runs.record import read_record
-from browser_agent.runs.report import REPORT, write_report
+from browser_agent.runs.report import BATCH_LEDGER, REPORT, write_report
 
 from .tasks import Task
 
 VERSION = 1
 RESULTS = "results.jsonl"
-_STARTED = "started.jsonl"
 INTERRUPTED = "It was cut off while running, and may have acted. Check, then use --retry-acted to run it again."
 RUNS = "runs"
 
@@ -99,12 +98,12 @@ class Ledger:
     @contextlib.contextmanager
     def opened(self, tasks: Sequence[Task]) -> Iterator[None]:
         with self._writing():
-            if self.folder.exists() and any(self.folder.iterdir()) and not (self.folder / _STARTED).exists():
+            if self.folder.exists() and any(self.folder.iterdir()) and not (self.folder / BATCH_LEDGER).exists():
                 raise SettingsError(
                     f"{self.folder} holds other files. Give a batch a folder of its own, with --output."
                 )
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            append_privately(self.folder / _STARTED, b"\n")  # ends a line that a kill cut short
+            append_privately(self.folder / BATCH_LEDGER, b"\n")  # ends a line that a kill cut short
             make_private_folder(self.folder)
         try:
             lock = FileLock(self.folder / ".lock", thread_local=False).acquire(timeout=0)
@@ -123,7 +122,9 @@ class Ledger:
     def note_start(self, task: Task, record: str | None) -> None:
         """`record` names its folder. Where that is known only later, this is called again."""
         attempt = self._attempt(task.key)
-        self._append(_STARTED, json.dumps({"version": VERSION, "key": task.key, "attempt": attempt, "record": record}))
+        self._append(
+            BATCH_LEDGER, json.dumps({"version": VERSION, "key": task.key, "attempt": attempt, "record": record})
+        )
         self._begin(task.key)
         self._records[task.key] = record
 
@@ -141,7 +142,7 @@ class Ledger:
         self._append(RESULTS, result.model_dump_json(ensure_ascii=True))
 
     def _read(self) -> None:
-        files = [self.folder / name for name in (_STARTED, RESULTS)]
+        files = [self.folder / name for name in (BATCH_LEDGER, RESULTS)]
         starts, ends = (read_json_lines(file) if file.exists() else [] for file in files)
         if any(line.get("version") != VERSION for line in (*starts, *ends)):
             raise SettingsError(f"The results in {self.folder} have another format version. Upgrade browser-agent.")

@@ -41,6 +41,9 @@ class FieldValue(Data):
     """Whether it is in the form or dialog of the element that was asked about."""
 
 
+READING_METHODS = ("GET", "HEAD", "OPTIONS")
+
+
 class Request(Data):
     """One request to the site itself."""
 
@@ -56,7 +59,7 @@ class Request(Data):
 
     @property
     def writes(self) -> bool:
-        return self.method not in ("GET", "HEAD", "OPTIONS")
+        return self.method not in READING_METHODS
 
     @property
     def accepted(self) -> bool:

@@ -118,7 +118,7 @@ class Gate:
         self.toolbox.named(action.name)
         if action.keep_as in (*self.secrets, *self.given_variables):
             raise ActionFailed(f"{action.keep_as} is declared already, so the result cannot be kept as that")
-        filled = action.model_copy(update=map_text({"arguments": action.arguments}, self._filler.text))
+        filled = action.model_copy(update={"arguments": map_text(action.arguments, self._filler.text, ours=False)})
         if self.redactor.holds_private_text((filled, json.dumps(filled.arguments, ensure_ascii=False))):
             raise ActionFailed("a tool is never given a secret")
         await self._ask_permission(filled, Aim())

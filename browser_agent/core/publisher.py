@@ -43,7 +43,7 @@ class Publisher:
     async def finish(self, ended: Ended) -> Result:
         """Delivers what is left. A listener that cannot take it, such as a record on a full disk, adds a notice."""
         # The caller gets the answer as the model gave it, even if a password happens to be one of its words.
-        answer = self._redactor.for_model({"answer": ended.result.answer})["answer"]
+        answer = self._redactor.for_model(ended.result.answer, ours=False)
         held, ended = self._redactor.for_output((list(self._held), ended))
         result = ended.result
         for event in (*held, ended):

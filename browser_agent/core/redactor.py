@@ -38,12 +38,14 @@ _COVERED_PASSWORD = 6
 class Redactor:
     """Knows two kinds of value: secrets, which not even the model may see, and passwords that the model typed."""
 
-    def __init__(self) -> None:
+    def __init__(self, *hidden: str) -> None:
         self._named: dict[str, str] = {}
         self._private = _Patterns()
         self._secrets = _Patterns()
         self._on_screen = _Patterns()
         self._everything = _Patterns()
+        for value in hidden:
+            self.hide(value)
 
     @property
     def has_secrets(self) -> bool:
@@ -102,11 +104,11 @@ class Redactor:
         """A declared secret that is a common word does not count: it stands in the task as that word."""
         return map_text(data, self._private.replace) != data
 
-    def for_model(self, data: T) -> T:
-        return map_text(data, self._secrets.replace) if self._secrets.values else data
+    def for_model(self, data: T, *, ours: bool = True) -> T:
+        return map_text(data, self._secrets.replace, ours=ours) if self._secrets.values else data
 
-    def for_output(self, data: T) -> T:
-        return map_text(data, self._everything.replace) if self._everything.values else data
+    def for_output(self, data: T, *, ours: bool = True) -> T:
+        return map_text(data, self._everything.replace, ours=ours) if self._everything.values else data
 
     def is_part_of_a_secret(self, text: str) -> bool:
         return bool(text) and any(text in value for value in self._everything.values)
@@ -116,8 +118,8 @@ class Redactor:
         return ((*found.span(), self._on_screen.replace(found[0])) for found in self._on_screen.find(text))
 
 
-def map_text(data: T, change: Callable[[str], str]) -> T:
-    """A copy of `data` with every free text in it changed."""
+def map_text(data: T, change: Callable[[str], str], *, ours: bool = True) -> T:
+    """A copy of `data` with every free text in it changed. Only data of `ours` keeps its vocabulary."""
 
     def part(name: str, item: Any, ours: bool) -> Any:
         return item if ours and name in _VOCABULARY else walk(item, ours and name not in _USERS_OWN)
@@ -138,7 +140,7 @@ def map_text(data: T, change: Callable[[str], str]) -> T:
             return type(value)(walk(item, ours) for item in value)
         return value
 
-    return cast(T, walk(data, True))
+    return cast(T, walk(data, ours))
 
 
 class _Patterns:

@@ -13,6 +13,7 @@ from browser_agent.core.names import fit_of_texts
 from browser_agent.core.results import Outcome
 from browser_agent.core.targets import Target
 
+from .expectations import own_writes
 from .recording import Expectation, RecordedStep
 
 _NOTHING = Expectation()
@@ -55,7 +56,7 @@ def _lists(value: str, entry: str) -> bool:
 
 def opened_by(action: Operation, outcome: Outcome, position: int, before: Opened | None) -> Opened | None:
     effect, target = outcome.effect, outcome.target
-    if effect.left_the_page or any(each.writes and not each.unprompted for each in effect.requests):
+    if effect.left_the_page or own_writes(effect):
         return None
     field = next((each for each in effect.fields_before if each.ref == effect.ref), None)
     if isinstance(action, actions.Click) and field and field.holds in ("choice", "date", "text") and target:

@@ -36,7 +36,7 @@ _NUMERIC = re.compile(r"-?\d[\d.,]*")
 
 
 def pattern_of(text: str, values: Values, *, url: str = "", is_message: bool = True) -> str:
-    """ "Empty if it cannot be told which variable the text shows. A number in `url` is an id."""
+    """Empty if it cannot be told which variable the text shows. A number in `url` is an id."""
     numeric = {name: value for name, value in values.used.items() if _NUMERIC.fullmatch(value)}
     try:
         template = values.without(numeric).lift(text if len(text) <= LONGEST else text[:LONGEST].rpartition(" ")[0])

@@ -193,14 +193,14 @@ class Replay:
         return value
 
     async def _answer_of(self, value: Any, *shape: str) -> Answer:
-        page = await self._digest(*shape)
         places: dict[str, AnswerPlace] = {}
         with contextlib.suppress(NotRecordable):
             places = answers.places_of(value, await self._witness.passages(verbatim=True), self._values)
         if places and isinstance(value, str) and "" not in places:
             return Answer(value=self._values.lift(value), places=places)
         is_remark = not (shape or places) and answers.is_remark(value, self._values.task)
-        return Answer(value=value, places=places, is_remark=is_remark, page="" if places else page)
+        page = "" if places else await self._digest(*shape)
+        return Answer(value=value, places=places, is_remark=is_remark, page=page)
 
     async def _read_again(self, recorded: Answer, *shape: str) -> Any:
         """From its places, or else as recorded if the page is the same. None if neither will do."""

@@ -49,7 +49,7 @@ def recorded_call(action: CallTool, outcome: Outcome, values: Values) -> Recorde
 
     if not outcome.kept:
         raise NotRecordable(f"the result of {action.name} is too large to follow, or holds a secret")
-    arguments = map_text({"arguments": action.arguments}, lift)["arguments"]
+    arguments = map_text(action.arguments, lift, ours=False)
     update = {
         "arguments": {name: lift_number(value) for name, value in arguments.items()},
         "keep_as": next(iter(outcome.kept)).partition(".")[0],
@@ -63,9 +63,10 @@ def check_traced(step: RecordedStep, values: Values) -> None:
     target = place_of(step.action)
     texts = [target.name, *target.within] if isinstance(target, Target) else []
     texts += re.split("[/?&=#]", getattr(step.action, "url", None) or "")
+    results = _of_tools(values)
     for text in (PLACEHOLDER.sub(" ", each).strip() for each in texts):
         is_telling = len(text) >= SHORTEST_TELLING_VALUE or text.isdigit()
-        if is_telling and not mentions(values.task, text) and any(mentions(each, text) for each in _of_tools(values)):
+        if is_telling and not mentions(values.task, text) and any(mentions(each, text) for each in results):
             raise NotRecordable(_untraced(text))
 
 

@@ -19,6 +19,7 @@ from browser_agent.core.files import write_atomically
 from .record import Line, Record, read_record
 
 REPORT = "report.html"
+BATCH_LEDGER = "started.jsonl"
 _NOT_DRAWN = frozenset({"time", "result", "effect", "done_as", "image_size", "pixels", "found_by", "container"})
 _NO_ENDING = "The record has no ending: the process was killed, or was still running when this report was made."
 
@@ -34,7 +35,7 @@ def render_report(record: Record) -> str:
     style, script = _assets("look.css", "report.css"), _assets("steps.js", "report.js")
     return _template().render(
         run=_summary(record.events),
-        in_batch=(record.folder.absolute().parent.parent / "started.jsonl").exists(),
+        in_batch=(record.folder.absolute().parent.parent / BATCH_LEDGER).exists(),
         events=_pack(lines),
         images="\n".join(map(_data_url, images)),
         style=style,

@@ -41,7 +41,7 @@ def load_settings(**flags: Any) -> Settings:
 
 
 def load_guards() -> Settings:
-    """For the limits and the allow-list. A preset has none of them, and so is not fetched."""
+    """For the limits and the allow-list. A preset is not fetched for them, so its step limit does not apply."""
     _refuse_misspelt_variables()
     return _merged({_ENVIRONMENT: _environment(), "pyproject.toml": _project_settings()})
 

@@ -108,9 +108,7 @@ class MCPServer:
             error = error.exceptions[0]
         if isinstance(error, SettingsError):
             return error
-        redactor = Redactor()
-        for credential in self.credentials:
-            redactor.hide(credential)
+        redactor = Redactor(*self.credentials)
         why = quote(redactor.for_output(str(error)), 300) if error else f"it did not answer in {self.timeout:g} s"
         return SettingsError(f"The MCP server {self.command or public_part(self.url or '')} cannot be used: {why}.")
 
@@ -148,7 +146,7 @@ def servers_in(file: Path) -> list[MCPServer]:
         if entry.get("type") == "sse":
             raise SettingsError(f"The server {name} in {file} uses SSE. Give its streamable HTTP address.")
         known = {key: entry[key] for key in ("command", "args", "env", "cwd", "url", "headers") if key in entry}
-        known = map_text({"value": known}, lambda text: re.sub(r"\$\{(?:env:)?(\w+)\}", variable, text))["value"]
+        known = map_text(known, lambda text: re.sub(r"\$\{(?:env:)?(\w+)\}", variable, text), ours=False)
         try:
             servers.append(TypeAdapter(MCPServer).validate_python(known))
         except ValidationError as error:

@@ -176,11 +176,11 @@ async def browser_get_markdown(client: ClientBrowser, page: PageNumber = 1) -> T
 async def browser_read_links(client: ClientBrowser, page: PageNumber = 1) -> ToolOutput:
     """The page's links, as one JSON object a line."""
     links = client.redactor.for_model(await client.browser.inspector.links())
-    lines = "\n".join(json.dumps({"text": text, "href": url}, ensure_ascii=False) for text, url in links)
-    part = page_of("", "", [lines], page, PAGE_CHARACTERS)
-    shown = set(part.text.split("\n"))
     rows = [{"text": text, "href": url} for text, url in links]
-    return Links(text=_paged(part), rows=[row for row in rows if json.dumps(row, ensure_ascii=False) in shown])
+    lines = [json.dumps(row, ensure_ascii=False) for row in rows]
+    part = page_of("", "", ["\n".join(lines)], page, PAGE_CHARACTERS)
+    shown = set(part.text.split("\n"))
+    return Links(text=_paged(part), rows=[row for row, line in zip(rows, lines, strict=True) if line in shown])
 
 
 @tool("reads", output=DownloadList)

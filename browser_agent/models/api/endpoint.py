@@ -54,9 +54,7 @@ class Endpoint:
         return [*filter(None, [self.api_key]), *self.headers.values(), *credentials_in(self.base_url)]
 
     def error(self, path: str, cause: str, fix: str = "") -> ModelError:
-        redactor = Redactor()
-        for credential in self.credentials:
-            redactor.hide(credential)
+        redactor = Redactor(*self.credentials)
         return ModelError(f"{self.address}{path} {redactor.for_output(cause)}.\n{fix}".strip())
 
     def back_off(self, seconds: float) -> None:

@@ -60,9 +60,11 @@ class ResponsesApi:
             body |= {"previous_response_id": self._link.id, "input": self._continuation(turns[-1], self._link)}
         else:
             # An image cannot be taken out of a chain, and deleting a link loses all before it. So a new one starts.
-            kept = _with_last_images(turns, _IMAGES_IN_A_NEW_CHAIN) if self._chained else turns
+            kept = turns
             if self._tool:  # beside which a second image is refused
                 kept = _with_last_images(turns, 1)
+            elif self._chained:
+                kept = _with_last_images(turns, _IMAGES_IN_A_NEW_CHAIN)
             body["input"] = list(map(_item, kept))
         if schema:
             body["text"] = {"format": {"type": "json_schema", "name": "answer", "schema": schema, "strict": False}}

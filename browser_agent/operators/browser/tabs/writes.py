@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Page, Request, WebSocket
 
+from browser_agent.core.evidence import READING_METHODS
+
 from .ledger import ANALYTICS
 
 
@@ -25,7 +27,7 @@ class WriteWatch:
 
     def _requested(self, request: Request) -> None:
         is_ping = request.resource_type == "ping" and ANALYTICS.search(urlsplit(request.url).path)
-        if request.method not in ("GET", "HEAD", "OPTIONS") and not is_ping:
+        if request.method not in READING_METHODS and not is_ping:
             self._note()
 
     def _watch_sockets(self, page: Page) -> None:
