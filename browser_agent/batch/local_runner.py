@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from browser_agent.agent import GUIAgent
-from browser_agent.core.actions import CallTool
+from browser_agent.core.actions import CallTool, Type
 from browser_agent.core.addresses import credentials_in
 from browser_agent.core.errors import BrowserAgentError, EndRun, RecordError
 from browser_agent.core.evidence import MESSAGES
-from browser_agent.core.placeholders import Secret
+from browser_agent.core.placeholders import Secret, names_in
 from browser_agent.core.protocols import Model
 from browser_agent.core.results import Result, RunFailed
 from browser_agent.core.text import shorten
@@ -90,9 +90,7 @@ class LocalRunner:
                 reason = str(error) if isinstance(error, BrowserAgentError) else repr(error)
                 result = Result(task="", status="error", reason=reason)
             summary = self._summary(task, *agent.redactor.for_output((result, task.url)))
-            values = agent.redactor.for_output({**task.variables}, ours=False)
-            # A run that ended early has not met the field that would show a value to be a password.
-            summary.values = {name: value for name, value in values.items() if not _PRIVATE.search(name)}
+            summary.values = agent.redactor.for_output(_harmless_values(task, result), ours=False)
             summary.may_have_acted = started and (writes.seen or _may_have_sent(result) or not browser.alive)
             if agent.records.failure:
                 summary.record_failure = str(agent.records.failure)
@@ -116,6 +114,19 @@ class LocalRunner:
                 "report": result.record and f"{RUNS}/{result.record.name}/{REPORT}",
             }
         )
+
+
+def _harmless_values(task: Task, result: Result) -> dict[str, str]:
+    """Only its field shows a value to be a password, so one that no action used may be one."""
+    tried = [pair for step in result.steps for pair in zip(step.decision.actions, step.outcomes, strict=False)]
+    done = [action for action, outcome in tried if outcome.ok]
+    named = names_in(" ".join(action.model_dump_json() for action in done))
+    typed = {action.text for action in done if isinstance(action, Type)}
+    return {
+        name: value
+        for name, value in task.variables.items()
+        if (name in named or value in typed) and not _PRIVATE.search(name)
+    }
 
 
 def _may_have_sent(result: Result) -> bool:

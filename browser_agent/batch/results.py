@@ -37,7 +37,7 @@ class TaskResult(BaseModel):
     verified: bool | None = None
     task: str = ""
     values: dict[str, str] = {}
-    """The row's own, for the task's variables."""
+    """Those of the row that the run used."""
     url: str = ""
     steps: int = 0
     model_calls: int = 0

@@ -309,3 +309,11 @@ def test_a_batch_stops_when_it_cannot_keep_records_and_burns_no_row(web, shop):
     assert cli(*arguments).returncode == 1 and not shop.sent and len(statuses()) == 1
     Path("out/runs").unlink()
     assert cli(*arguments).returncode == 0 and shop.sent == ["a", "b", "c"]
+
+
+def test_a_value_that_no_action_used_is_not_stored(web, shop):
+    given = [{"name": "Ana", "geheim": "Tr0ub4dor-x"}]
+    task = 'type "{{name}}" into Name; accept the dialog; type "{{geheim}}" into Zugang'
+    [result] = run_batch(given, "out", task=task, settings={"url": web.url}).results
+    assert (result.status, result.values) == ("error", {"name": "Ana"})
+    assert not [file for file in Path("out").rglob("*") if file.is_file() and b"Tr0ub4dor" in file.read_bytes()]
