@@ -132,7 +132,10 @@ function requestCause(url, method) {
   // A PUT that was put off saves the state of the application, whenever that comes to rest.
   const isPutOff = /put/i.test(method) && !action?.typing && !!cause?.chain?.some(step => parseInt(step) >= 500);
   if (lastAction?.unprompted.size < 100) (inBackground() || isPutOff ? lastAction.unprompted : lastAction.prompted).add(address);
-  return [neverAnswered.has(label) ? background() : descend(label, 2), label];
+  if (neverAnswered.has(label)) return [background(), label];
+  // A write that follows the answer to another is a queue being worked off. A poll has a timer between them.
+  const isQueued = /post|put|patch|delete/i.test(method) && !inBackground() && cause?.chain?.at(-1) === label;
+  return [isQueued ? cause : descend(label, 2), label];
 }
 
 // The addresses that the page asked for only by itself.

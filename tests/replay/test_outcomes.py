@@ -216,3 +216,17 @@ def test_a_new_row_shows_what_was_entered_and_what_followed_from_it(run):
     for broken in ("", row.replace("a.value", "25"), row.replace("Open", "Void")):
         with pytest.raises(RunFailed, match='row with "Tea"'):
             run(html % (POST % "a.value", broken), task, what="Tea")
+
+
+def test_queued_writes_are_waited_for_to_the_last(show, steps):
+    show("""<button onclick="save()">Save all</button><p id=n role=status></p><script>
+    async function save() {
+      for (let part = 1; part <= 15; part++) {
+        await fetch('/report?late=.03', {method: 'POST', body: part});
+        n.textContent = `Saved ${part} parts`;
+      }
+    }</script>""")
+    result = steps("click Save all", recording=FILE)
+    assert result.replay == "recorded"
+    said = json.loads(FILE.read_text())["steps"][0]["expect"]["says"]
+    assert said == ["Saved 15 parts"]
