@@ -7,6 +7,7 @@ import contextlib
 import functools
 from collections import ChainMap, Counter, deque
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast
 
@@ -17,6 +18,7 @@ from .core.errors import SettingsError, TargetError
 from .core.events import Event
 from .core.gate import Gate, call
 from .core.loop import Limits, Run
+from .core.numbering import Numbering
 from .core.options import checked
 from .core.placeholders import check_names, declare_secrets, fill, placeholder
 from .core.protocols import Brief, Model, Operator
@@ -171,7 +173,9 @@ class GUIAgent:
         gate = self._gate(task, options, downloads=folder and folder / "downloads", in_run=True)
         for password in stated_passwords(task, gate.variables):
             self.redactor.hide_password(password)
-        brief = self._brief(task, gate)
+        events, limits = Publisher(self.redactor, [*filter(None, [record, options.get("on_event")])]), _limits(options)
+        numbering = Numbering(events.publish, limits.max_steps, gate.given_variables)
+        brief = replace(self._brief(task, gate), numbering=numbering)
         model = Planned(self.model, self.planner) if self.planner else self.model
         verify, schema = options.get("verify"), options.get("output")
         replay = _replay(options, brief, gate)
@@ -198,12 +202,13 @@ class GUIAgent:
             conversation=replay.begin(model, healer) if replay else model.begin(brief),
             gate=gate,
             control=self._control,
-            events=Publisher(self.redactor, [*filter(None, [record, options.get("on_event")])]),
-            limits=_limits(options),
+            events=events,
+            numbering=numbering,
+            limits=limits,
             verify=(lambda: self._doubt(verify, gate)) if verify else None,
             on_question=options.get("on_question"),
             shape_answer=shape_answer,
-            pictures=("failure" if replaying else "all") if folder else "none",
+            pictures=("failure" if replaying and not self.records.are_kept else "all") if folder else "none",
             minds_refusals=lambda: not (replay and replay.is_comparing),
             conclude=conclude,
         )

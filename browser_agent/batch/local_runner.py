@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from browser_agent.agent import GUIAgent
-from browser_agent.core.actions import CallTool, Type
+from browser_agent.core.actions import CallTool
 from browser_agent.core.addresses import credentials_in
 from browser_agent.core.errors import BrowserAgentError, EndRun, RecordError
 from browser_agent.core.evidence import MESSAGES
-from browser_agent.core.placeholders import Secret, names_in
+from browser_agent.core.placeholders import Secret
 from browser_agent.core.protocols import Model
 from browser_agent.core.results import Result, RunFailed
 from browser_agent.core.text import shorten
@@ -28,7 +27,6 @@ from browser_agent.settings import Settings
 from .results import RUNS, TaskResult
 from .tasks import Task
 
-_PRIVATE = re.compile(r"pass|pw|pin\b|secret|token|key|card|cv[cv]", re.IGNORECASE)
 Starting = Callable[[str | None], object]
 """Called before a task first acts, with the name of its record."""
 
@@ -90,7 +88,6 @@ class LocalRunner:
                 reason = str(error) if isinstance(error, BrowserAgentError) else repr(error)
                 result = Result(task="", status="error", reason=reason)
             summary = self._summary(task, *agent.redactor.for_output((result, task.url)))
-            summary.values = agent.redactor.for_output(_harmless_values(task, result), ours=False)
             summary.may_have_acted = started and (writes.seen or _may_have_sent(result) or not browser.alive)
             if agent.records.failure:
                 summary.record_failure = str(agent.records.failure)
@@ -102,11 +99,11 @@ class LocalRunner:
         await self._pool.close()
 
     def _summary(self, task: Task, result: Result, url: str) -> TaskResult:
-        figures = {"steps": len(result.steps), "model_calls": result.usage.calls, "tokens": result.usage.tokens}
+        figures = {"steps": result.step_count, "model_calls": result.usage.calls, "tokens": result.usage.tokens}
         return TaskResult.of(task, result.status, result.reason).model_copy(
             update={
                 **figures,
-                **result.model_dump(include={"task", "answer", "verified", "replay"}),
+                **result.model_dump(include={"task", "answer", "verified", "replay", "values"}),
                 **result.usage.model_dump(include={"cached_tokens", "cost"}),
                 "url": url,
                 "seconds": round(result.seconds, 3),
@@ -114,19 +111,6 @@ class LocalRunner:
                 "report": result.record and f"{RUNS}/{result.record.name}/{REPORT}",
             }
         )
-
-
-def _harmless_values(task: Task, result: Result) -> dict[str, str]:
-    """Only its field shows a value to be a password, so one that no action used may be one."""
-    tried = [pair for step in result.steps for pair in zip(step.decision.actions, step.outcomes, strict=False)]
-    done = [action for action, outcome in tried if outcome.ok]
-    named = names_in(" ".join(action.model_dump_json() for action in done))
-    typed = {action.text for action in done if isinstance(action, Type)}
-    return {
-        name: value
-        for name, value in task.variables.items()
-        if (name in named or value in typed) and not _PRIVATE.search(name)
-    }
 
 
 def _may_have_sent(result: Result) -> bool:

@@ -14,6 +14,7 @@ import jinja2
 
 from browser_agent.core.errors import RecordError
 from browser_agent.core.files import write_atomically
+from browser_agent.core.placeholders import fill
 from browser_agent.core.text import counted, printable, shorten
 from browser_agent.runs.report import hash_source
 
@@ -104,7 +105,8 @@ def _index(results: Sequence[TaskResult]) -> str:
 
 
 def _index_row(result: TaskResult) -> list[str | None]:
-    said = shorten(result.reason or result.answer or "", 600)
+    said = shorten(fill(result.reason, result.values) or result.answer or "", 600)
+    task = shorten(fill(result.task, result.values) or result.row, 200)
     values = shorten(" · ".join(f"{name}: {value}" for name, value in result.values.items()), 400)
     figures = f"{counted(result.steps, 'step')}, {result.seconds:.1f} s"
-    return [result.id, result.status, said, values, shorten(result.task or result.row, 200), figures, result.report]
+    return [result.id, result.status, said, values, task, figures, result.report]

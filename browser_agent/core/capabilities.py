@@ -195,13 +195,17 @@ class Scriptable(Protocol):
 class RawInput(Protocol):
     """A person's own mouse and keyboard, for a take-over. Nothing is aimed, checked or waited for."""
 
-    async def move_pointer(self, to: Point) -> None:
-        """`to` is a point of the last picture."""
+    async def live_picture(self) -> Screenshot | None:
+        """Like `picture`, but what the person typed is not covered. It is never stored."""
 
-    async def hold_button(self, held: bool) -> None: ...
+    async def move_pointer(self, to: Point) -> None:
+        """`to` is a point of the last live picture."""
+
+    async def hold_button(self, held: bool, clicks: int = 1) -> None:
+        """`clicks` is 2 for the second press of a double click."""
 
     async def enter_text(self, text: str) -> Element | None:
-        """Returns the field that had the focus."""
+        """Returns the field that had the focus, if it is one for a password, a one-time code or a card."""
 
     async def value_of(self, field: Element) -> str | None: ...
 

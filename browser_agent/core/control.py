@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextvars import ContextVar
 from typing import Any
 
@@ -88,7 +88,32 @@ def run_clock() -> float:
     return control.now() if (control := current.get()) else time.monotonic()
 
 
+async def hold_during_pause() -> bool:
+    """For a search, which reads the page afresh afterwards. Says whether there was a pause."""
+    if not ((control := current.get()) and control.paused):
+        return False
+    await control.checkpoint()
+    control.page_changed = False
+    return True
+
+
 async def await_change(reader: PageReader, seconds: float) -> bool:
     """One round of a wait or a search. The next round comes only after a pause is over."""
     changed = await reader.wait_for_change(seconds)
-    return bool((control := current.get()) and control.paused and await control.checkpoint()) or changed
+    return await hold_during_pause() or changed
+
+
+async def sleep(seconds: float) -> None:
+    await (control.sleep(seconds) if (control := current.get()) else asyncio.sleep(seconds))
+
+
+async def until_paused(waiting: Coroutine[Any, Any, object]) -> None:
+    """Ends a wait early at a pause, so that a person need not sit through it before they take over."""
+    control, task = current.get(), asyncio.create_task(waiting)
+    try:
+        while not (task.done() or (control and control.paused)):
+            await asyncio.wait([task], timeout=0.1)
+        if task.done():
+            task.result()
+    finally:
+        task.cancel()

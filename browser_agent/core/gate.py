@@ -95,7 +95,8 @@ class Gate:
     async def aim(self, action: Operation) -> Aim:
         return await self._aiming.aim(action) if self._aiming else Aim()
 
-    async def perform(self, action: Operation) -> Outcome:
+    async def perform(self, action: Operation, on_aimed: Callable[[], Awaitable[None]] | None = None) -> Outcome:
+        """`on_aimed` is awaited once the target is in view, just before the input is sent."""
         try:
             if isinstance(action, Note):
                 return self.study.note(action)
@@ -104,6 +105,8 @@ class Gate:
             if isinstance(action, CallTool):
                 return self.redactor.for_model(await self._call_tool(action))
             filled, aim = await self._clear(action)
+            if on_aimed:
+                await on_aimed()
             outcome = await (aim.carry_out() if aim.carry_out else self.operator.execute(filled))
             if isinstance(filled, Type) and filled.origins:
                 self.redactor.hide_as_rewritten(filled.text, outcome.effect.value or "")

@@ -11,19 +11,22 @@ from typing import Any, Literal
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from . import control
-from .actions import Action, CallUser, Finished, GiveUp, Studying, Terminal, Type, Wait
+from .actions import Action, CallUser, Drag, Finished, GiveUp, Hover, Scroll, Studying, Terminal, Type, Wait, place_of
 from .control import Control
 from .errors import BrowserAgentError, EndRun, ScreenshotError, SettingsError, Status
-from .events import Acted, Decided, Ended, Observed, Started
+from .events import Acted, Decided, Ended, Started
 from .gate import Gate, call
+from .numbering import Numbering
 from .progress import Progress
 from .protocols import Conversation
 from .publisher import Publisher
 from .results import Decision, Download, Observation, Outcome, Result, Screenshot, Step, Usage
+from .targets import Target
 from .text import quote
 
 MISTAKES_IN_A_ROW = 3
 SCREENSHOT_ATTEMPTS = 4
+_NO_PICTURES = "To stay quick, this replay took a picture only of its failure. With record=, it takes one each step."
 OnQuestion = Callable[[str], str | Awaitable[str | None] | None]
 
 
@@ -42,6 +45,7 @@ class Run:
     gate: Gate
     control: Control
     events: Publisher
+    numbering: Numbering
     limits: Limits = field(default_factory=Limits)
     verify: Callable[[], Awaitable[str | None]] | None = None
     """Returns why a claim of success is false, or None if it holds."""
@@ -62,27 +66,29 @@ class Run:
         self._claim: Finished | None = None
         self._answer: Any = None
         self._doubted = False
+        self._aimed_picture: Screenshot | None = None
         self._refusal = ""
         """Of the last form, unless a check has accepted what came of it."""
 
     async def _work(self) -> None:
         await self.gate.open()
-        await self.events.publish(Started(task=self.task, model=self.model_name))
+        why_no_pictures = _NO_PICTURES if self.pictures == "failure" else ""
+        await self.events.publish(Started(task=self.task, model=self.model_name, why_no_pictures=why_no_pictures))
         progress = Progress()
         actions: Sequence[Action] = ()
         outcomes: Sequence[Outcome] = ()
-        for number in range(1, self.limits.max_steps + 1):
-            observation = await self._observe(number)
+        while True:
+            self.numbering.next_reply()
+            observation = await self._observe()
             outcomes = progress.review(actions, outcomes, observation)
-            decision = await self._decide(number, observation, outcomes)
-            actions, outcomes = decision.actions, await self._act(number, decision)
+            decision = await self._decide(observation, outcomes)
+            actions, outcomes = decision.actions, await self._act(decision, observation)
             if self._claim:
                 return await self._take_answer(self._claim)
             self._count_mistakes(decision, outcomes)
             self._check_budget()
-        raise EndRun("max_steps", f"The task was not done after {self.limits.max_steps} steps.")
 
-    async def _observe(self, number: int) -> Observation:
+    async def _observe(self) -> Observation:
         await self.control.checkpoint()
         self.control.page_changed = False
         retrying = AsyncRetrying(
@@ -92,42 +98,60 @@ class Run:
             reraise=True,
         )
         observation: Observation = await retrying(self.gate.observe, self.conversation.view)
-        await self.events.publish(Observed(step=number, observation=observation))
+        await self.numbering.observed(observation)
         return observation
 
-    async def _decide(self, number: int, observation: Observation, outcomes: Sequence[Outcome]) -> Decision:
+    async def _decide(self, observation: Observation, outcomes: Sequence[Outcome]) -> Decision:
         await self.control.checkpoint()
         decision = await self.conversation.decide(observation, outcomes)
         self._usage += decision.usage
-        self._steps.append(Step(number=number, url=observation.url, decision=decision))
+        await self.numbering.number_observation()
+        number = self.numbering.number
+        self._steps.append(Step(number=number, words=self.numbering.words, url=observation.url, decision=decision))
         # Until typed text has met its field, nobody knows whether it is a password.
         self.events.holding = any(isinstance(action, Type) for action in decision.actions)
-        picture = await self._picture() if self.pictures == "all" and not observation.screenshot else None
-        await self.events.publish(Decided(step=number, decision=decision, screenshot=picture))
+        await self.events.publish(Decided(step=number, decision=decision))
         return decision
 
     async def _picture(self) -> Screenshot | None:
         """None during a pause, when it might show what a person is typing."""
         return None if self.control.paused else await self.gate.picture()
 
-    async def _act(self, number: int, decision: Decision) -> Sequence[Outcome]:
+    async def _take_picture(self) -> None:
+        self._aimed_picture = await self._picture()
+
+    async def _act(self, decision: Decision, observation: Observation) -> Sequence[Outcome]:
         outcomes: list[Outcome] = []
         for action in decision.actions:
             await self.control.checkpoint()
             has_left = any(outcome.effect.left_the_page for outcome in outcomes)
             if decision.same_page and has_left and not isinstance(action, Studying):  # which suits any page
                 break
-            if isinstance(action, Terminal):
-                outcomes.append(await self._hear(action, decision))
-            else:
-                outcomes.append(await self.gate.perform(action))
-                self._note_refusal(action, outcomes[-1])
-            self._steps[-1] = self._steps[-1].model_copy(update={"outcomes": tuple(outcomes)})
-            await self.events.publish(Acted(step=number, action=action, outcome=outcomes[-1]))
+            is_shown = observation.screenshot is not None and not _may_scroll_to_aim(action, is_first=not outcomes)
+            outcomes.append(await self._carry_out(action, decision, pictured=self.pictures == "all" and not is_shown))
+            await self._tell_of(action, outcomes)
             if isinstance(action, Terminal) or not outcomes[-1].ok:
                 break
         await self.events.release()
         return outcomes
+
+    async def _carry_out(self, action: Action, decision: Decision, *, pictured: bool) -> Outcome:
+        if isinstance(action, Terminal):
+            outcome = await self._hear(action, decision)
+            if pictured:
+                await self._take_picture()
+            return outcome
+        outcome = await self.gate.perform(action, self._take_picture if pictured else None)
+        self._note_refusal(action, outcome)
+        return outcome
+
+    async def _tell_of(self, action: Action, outcomes: Sequence[Outcome]) -> None:
+        step = self._steps[-1] = self._steps[-1].model_copy(update={"outcomes": tuple(outcomes)})
+        picture, self._aimed_picture = self._aimed_picture, None
+        values = self.numbering.values_in(action) if outcomes[-1].ok else {}
+        await self.events.publish(
+            Acted(step=step.number, action=action, outcome=outcomes[-1], values=values, screenshot=picture)
+        )
 
     def _note_refusal(self, action: Action, outcome: Outcome) -> None:
         is_check = isinstance(action, Wait) and action.check
@@ -226,7 +250,7 @@ class Run:
         picture = await self._picture() if self.pictures != "none" and status != "finished" else None
         downloads, _ = await asyncio.gather(self.gate.close(patient=patient), self.conversation.close())
         if status == "finished" and (lost := _lost(downloads)):
-            late = self.limits.timeout and time.monotonic() - started >= self.limits.timeout
+            late = self.limits.timeout and self.control.now() - started >= self.limits.timeout
             status, reason = "timed_out" if late else "error", f"The download {quote(lost.name)} is lost. {lost.note}"
         result = Result(
             task=self.task,
@@ -235,12 +259,18 @@ class Run:
             answer=self._answer if status == "finished" else None,
             verified=self._verified,
             steps=tuple(self._steps),
+            step_count=self.numbering.number,
+            values=self.numbering.values,
             usage=self._usage,
             seconds=time.monotonic() - started,
             downloads=tuple(downloads),
             notices=tuple(notice for step in self._steps for notice in step.decision.notices),
         )
         return await self.events.finish(Ended(result=self.conclude(result), screenshot=picture))
+
+
+def _may_scroll_to_aim(action: Action, *, is_first: bool) -> bool:
+    return isinstance(place_of(action), Target) and (not is_first or isinstance(action, Hover | Drag | Scroll))
 
 
 def _lost(downloads: Sequence[Download]) -> Download | None:

@@ -9,6 +9,7 @@ from typing import Protocol
 
 from .actions import BaseAction, Operation
 from .capabilities import Examining, Exploring, PageReader, Screen
+from .numbering import Numbering
 from .results import Decision, Observation, Outcome, View
 from .toolbox import Tool
 
@@ -49,6 +50,8 @@ class Brief:
     """Known from the first observation on, since a server must be asked."""
     notes: Sequence[str] = ()
     """What the run has noted so far. It grows as the run goes on."""
+    numbering: Numbering = field(default_factory=Numbering)
+    """A model that follows steps says here when it begins one."""
 
 
 class Conversation(Protocol):

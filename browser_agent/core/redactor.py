@@ -31,7 +31,7 @@ _VOCABULARY = {
     "keys",
     "file",
 }
-_USERS_OWN = {"answer", "value", "arguments", "kept"}
+_USERS_OWN = {"answer", "value", "values", "arguments", "kept"}
 _COVERED_PASSWORD = 6
 
 
@@ -44,6 +44,8 @@ class Redactor:
         self._secrets = _Patterns()
         self._on_screen = _Patterns()
         self._everything = _Patterns()
+        self.known_to_driver: set[str] = set()
+        """Not covered in the live view, since the person who watches it typed them."""
         for value in hidden:
             self.hide(value)
 
@@ -65,6 +67,14 @@ class Redactor:
             self._private.add(value, stand_in)
         if stand_in != MASK and not is_common(value.strip()):
             self._named[value] = stand_in
+
+    def for_driver(self) -> Redactor:
+        live = copy.copy(self)
+        live._on_screen = _Patterns()
+        for value, stand_in in self._on_screen.values.items():
+            if value not in self.known_to_driver:
+                live._on_screen.add(value, stand_in)
+        return live
 
     def hide_as_rewritten(self, typed: str, held: str) -> None:
         """A field may cut or reformat a secret, into a form that is not known yet."""

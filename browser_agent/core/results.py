@@ -178,7 +178,11 @@ class Decision(Data):
 
 
 class Step(Data):
+    """One reply and what came of it. The replies that carry out one of the user's steps share its number."""
+
     number: int
+    words: str = ""
+    """The user's own for that step."""
     url: str
     decision: Decision
     outcomes: tuple[Outcome, ...] = ()
@@ -200,6 +204,10 @@ class Result(Data):
     verified: bool | None = None
     """None when there was no `verify`, or the run never claimed to be done."""
     steps: tuple[Step, ...] = Field(default=(), repr=False)
+    step_count: int = 0
+    """The number of the step in which the run ended."""
+    values: dict[str, str] = Field(default_factory=dict, repr=False)
+    """Of the variables that it used, as far as they may be shown."""
     usage: Usage = Usage()
     seconds: float = 0
     downloads: tuple[Download, ...] = ()

@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass
 
+from browser_agent.core.placeholders import Secret, names_in
 from fixtures_site import FixtureSite
+from fixtures_site.routes import account
+
+SHOP_PASSWORD = account.PASSWORD
 
 
 @dataclass(frozen=True)
@@ -41,12 +45,18 @@ EXAMPLES = (
     ),
     Example(
         "Restock",
-        'Sign in as demo with the password "open-sesame", and restock the Coffee Grinder once.',
-        'type "demo" into Username\ntype "open-sesame" into Password\npress Enter\n'
+        'Sign in as demo with the password "{{SHOP_PASSWORD}}", restock the Coffee Grinder once, and sign out.',
+        'type "demo" into Username\ntype "{{SHOP_PASSWORD}}" into Password\npress Enter\n'
         'click Restock in the row with "Coffee Grinder"\nclick Sign out',
         "/login",
     ),
 )
+
+
+def secrets_for(task: str, site_url: str | None) -> dict[str, Secret]:
+    """A run that spells out a password cannot be saved."""
+    is_used = "SHOP_PASSWORD" in names_in(task)
+    return {"SHOP_PASSWORD": Secret(SHOP_PASSWORD, [site_url])} if site_url and is_used else {}
 
 
 def ordered_one_kettle(site: FixtureSite) -> bool:

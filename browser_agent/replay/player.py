@@ -15,7 +15,7 @@ from browser_agent.core.results import Decision, Effect, Observation, Outcome
 from browser_agent.core.targets import Element, Target
 from browser_agent.core.text import quote
 from browser_agent.models.scripted import Program
-from browser_agent.models.steps.grammar import NotSteps, parse
+from browser_agent.models.steps.grammar import Instruction, NotSteps, parse
 from browser_agent.models.steps.model import StepModel, judge
 
 from . import version_1
@@ -56,9 +56,10 @@ class Replaying(Program):
         self._values = values
         self._healer = healer
         self._why_no_healer = why_no_healer
-        self._is_in_steps = False
+        self._users_steps: list[Instruction] = []
         with contextlib.suppress(NotSteps):
-            self._is_in_steps = bool(parse(brief.task))
+            self._users_steps = parse(brief.task)
+        self._is_numbered = all(0 < (step.number or 0) <= len(self._users_steps) for step in recording.steps)
         self._banners: list[RecordedStep] = []
         self._flashes: Sequence[str] = ()
 
@@ -76,7 +77,7 @@ class Replaying(Program):
     async def decisions(self) -> AsyncGenerator[Decision, None]:
         for number, step in enumerate(self._recording.steps, 1):
             self._witness.attend("lines" if step.version_1 else "replay")
-            name = f"Step {number} of the recording ({step})"
+            name = await self._begin(step, number)
             try:
                 if isinstance(step.action, actions.CallTool):
                     yield Decision(actions=(step.action,), thought=name)
@@ -89,6 +90,16 @@ class Replaying(Program):
             self.played.append(step)
         while True:  # a claim that `verify` rejects stays rejected: every step has been sent
             yield Decision(actions=(actions.Finished(),))
+
+    async def _begin(self, step: RecordedStep, position: int) -> str:
+        """Returns what the step is called in a reason."""
+        if self._is_numbered and step.number:
+            own = self._users_steps[step.number - 1]
+            await self._brief.numbering.begin(str(own.source), typed=own.typed, number=step.number)
+            return f"Step {step.number} of the recording ({own.source})"
+        typed = step.action.text or "" if isinstance(step.action, actions.Type | actions.AnswerDialog) else ""
+        await self._brief.numbering.begin(str(step), typed=typed, number=position)
+        return f"Step {position} of the recording ({step})"
 
     async def _play(self, step: RecordedStep, name: str) -> AsyncIterator[Decision]:
         """Raises `TargetError` only while nothing of the step has been sent."""
@@ -133,12 +144,12 @@ class Replaying(Program):
         now = digests_of(outcome.kept)
         self._values.learn(outcome.kept)
         self._values.as_recorded &= now == step.returned
-        if not self._is_in_steps and (why := objection(step, later, now)):
+        if not self._users_steps and (why := objection(step, later, now)):
             raise EndRun("error", f"{name} was called, but {why}. Record the task anew.")
 
     async def _aimed(self, step: RecordedStep) -> tuple[actions.Operation, Element | None]:
         update: dict[str, Any] = {}
-        if isinstance(step.action, actions.Type) and self._is_in_steps:
+        if isinstance(step.action, actions.Type) and self._users_steps:
             update["dates"] = "locale if set"
         element = None
         for field in ("to", "at"):
@@ -275,6 +286,7 @@ class Replaying(Program):
             f"The next step of an earlier, similar run could not be done as it was then, and was not done: {missing}"
         )
         self._witness.attend("recording")
+        self._brief.numbering.hand_over()
         self.healing = self._healer.begin(replace(self._brief, earlier=[*self._brief.earlier, *done, stopped]))
         self.view = self.healing.view
         return Decision(notices=(f"Healing: {name} found no target: {missing}. {self._healer.name} takes over.",))

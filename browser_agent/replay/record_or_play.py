@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import json
-import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,8 +13,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from browser_agent.core import identity
 from browser_agent.core.addresses import origin_of
+from browser_agent.core.control import await_change, run_clock
 from browser_agent.core.errors import EndRun, ModelError, RecordError, SettingsError, TargetError
 from browser_agent.core.gate import Gate
+from browser_agent.core.numbering import Numbering
 from browser_agent.core.protocols import Brief, Conversation, Model
 from browser_agent.core.results import Decision, Observation, Outcome, Result, View
 from browser_agent.core.targets import Element, Target
@@ -66,7 +67,7 @@ class Replay:
             return self._playing
         if self.mode == "strict":
             return _Refusing(self.absence())
-        return _Watched(model.begin(self._brief), Recorder(self._values))
+        return _Watched(model.begin(self._brief), Recorder(self._values), self._brief.numbering)
 
     @property
     def is_comparing(self) -> bool:
@@ -112,14 +113,14 @@ class Replay:
     async def element(self, ask: Callable[[], Awaitable[Element]]) -> Element:
         if self.recorded and self.recorded.answer:
             target = self._values.fill_target(Target.model_validate(self.recorded.answer.value))
-            deadline = time.monotonic() + _PAGE_SECONDS
+            deadline = run_clock() + _PAGE_SECONDS
             while True:
                 try:
                     element, self.verdict = await self._reader.resolve(target), "replayed"
                     return element
                 except TargetError:
-                    if time.monotonic() < deadline:
-                        await self._reader.wait_for_change(0.2)
+                    if run_clock() < deadline:
+                        await await_change(self._reader, 0.2)
                     elif self.mode == "strict":
                         raise
                     else:
@@ -164,6 +165,8 @@ class Replay:
         recorder = Recorder(self._values, playing.played if playing else (), answers.texts_of(self._answer))
         for step in result.steps[playing.decisions_made if playing else 0 :]:
             recorder.add(step.number, step.url, step.decision.actions, step.outcomes)
+            if step.words:
+                recorder.assign_to(step.number)
         start, earlier = result.steps[0].url, self.recorded.despite if self.recorded else ()
         made = Recording(
             task=self._task,
@@ -204,15 +207,15 @@ class Replay:
 
     async def _read_again(self, recorded: Answer, *shape: str) -> Any:
         """From its places, or else as recorded if the page is the same. None if neither will do."""
-        deadline = time.monotonic() + (0 if recorded.is_remark else _PAGE_SECONDS)
+        deadline = run_clock() + (0 if recorded.is_remark else _PAGE_SECONDS)
         while True:
             if recorded.places:
                 value = answers.read(recorded, await self._witness.passages(verbatim=True), self._values)
             else:
                 value = recorded.value if recorded.page == await self._digest(*shape) else None
-            if value is not None or time.monotonic() >= deadline:
+            if value is not None or run_clock() >= deadline:
                 return value
-            await self._reader.wait_for_change(0.2)
+            await await_change(self._reader, 0.2)
 
     async def _ask_again(self, ask: Callable[[], Awaitable[T]]) -> T:
         stale = f"The page or the schema differs from what {self.path} recorded, so its answer is not reused."
@@ -236,7 +239,8 @@ def _not_recorded(error: Exception) -> str:
 class _Watched:
     """A conversation that says at once when a step cannot be recorded."""
 
-    def __init__(self, conversation: Conversation, recorder: Recorder) -> None:
+    def __init__(self, conversation: Conversation, recorder: Recorder, numbering: Numbering) -> None:
+        self._numbering = numbering
         self._conversation = conversation
         self._recorder: Recorder | None = recorder
         self._number, self._url, self._last = 0, "", Decision()
@@ -256,7 +260,7 @@ class _Watched:
         except NotRecordable as error:
             self._recorder, notices = None, [_not_recorded(error)]
         self._last = await self._conversation.decide(observation, outcomes)
-        self._number, self._url = self._number + 1, observation.url
+        self._number, self._url = self._numbering.number, observation.url
         return self._last.model_copy(update={"notices": (*notices, *self._last.notices)})
 
 

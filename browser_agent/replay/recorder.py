@@ -62,6 +62,11 @@ class Recorder:
             except NotRecordable as error:
                 raise NotRecordable(f"step {number} cannot be replayed, since {error}") from None
 
+    def assign_to(self, number: int) -> None:
+        """Says which of the user's steps the last additions carry out."""
+        for steps in (self._steps, self._trailing_scrolls):
+            steps[:] = [step if step.number else step.model_copy(update={"number": number}) for step in steps]
+
     def _add(self, action: Any, outcome: Outcome, url: str, *, as_asked: bool) -> None:
         effect = outcome.effect
         stirred = effect.mutated or effect.requested or effect.left_the_page or effect.download

@@ -62,6 +62,8 @@ class Expectation(Data):
 
 
 class RecordedStep(Data):
+    number: int | None = Field(default=None, ge=1)
+    """In a task that is written in steps: the one that this belongs to."""
     action: Annotated[Operation, Field(discriminator="kind")]
     focus: Target | None = None
     """What must have the focus, for keys and for text with no target of its own."""

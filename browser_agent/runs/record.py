@@ -14,17 +14,19 @@ from typing import Any
 from browser_agent.core.errors import RecordError, SettingsError
 from browser_agent.core.events import Ended, Event, screenshot_of
 from browser_agent.core.files import append_privately, make_private_folder, read_json_lines, write_atomically
-from browser_agent.core.redactor import Redactor
+from browser_agent.core.placeholders import fill
+from browser_agent.core.redactor import Redactor, map_text
 
 FORMAT = "browser-agent run"
 VERSION = 1
 EVENTS = "run.jsonl"
 Line = dict[str, Any]
+_TEMPLATES = {"task", "words", "action", "actions", "thought", "reason"}
 
 
 def as_line(event: Event) -> Line:
     """An event as the record and the console hold it. Marks are in the screenshot, and steps in their own events."""
-    left_out: Any = {"observation": {"marks"}, "result": {"steps", "record"}, "screenshot": True}
+    left_out: Any = {"observation": {"marks"}, "result": {"steps", "record", "values"}, "screenshot": True}
     line = event.model_dump(mode="json", exclude=left_out, exclude_none=True, fallback=repr)
     return {**line, "time": round(time.time(), 3)}
 
@@ -108,3 +110,18 @@ def read_record(folder: str | Path) -> Record:
 def run_folders(parent: str | Path) -> list[Path]:
     """Oldest first."""
     return [file.parent for file in sorted(Path(parent).glob(f"*/{EVENTS}"), key=lambda file: file.stat().st_mtime)]
+
+
+def with_values(lines: list[Line]) -> list[Line]:
+    """For people to read: the user's words and the actions, with the values of their variables."""
+    values = {name: value for line in lines for name, value in line.get("values", {}).items()}
+
+    def filled(data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        return {
+            key: map_text(item, lambda text: fill(text, values)) if key in _TEMPLATES else filled(item)
+            for key, item in data.items()
+        }
+
+    return list(map(filled, lines)) if values else lines

@@ -16,11 +16,14 @@ import jinja2
 
 from browser_agent.core.files import write_atomically
 
-from .record import Line, Record, read_record
+from .pictures import Pictures
+from .record import Line, Record, read_record, with_values
 
 REPORT = "report.html"
 BATCH_LEDGER = "started.jsonl"
-_NOT_DRAWN = frozenset({"time", "result", "effect", "done_as", "image_size", "pixels", "found_by", "container"})
+_NOT_DRAWN = frozenset(
+    {"time", "result", "values", "effect", "done_as", "image_size", "pixels", "found_by", "container"}
+)
 _NO_ENDING = "The record has no ending: the process was killed, or was still running when this report was made."
 
 
@@ -31,13 +34,14 @@ def write_report(folder: str | Path) -> Path:
 
 
 def render_report(record: Record) -> str:
-    lines, images = _number_images(record)
+    pictures = Pictures()
+    lines = with_values(pictures.numbered(record))
     style, script = _assets("look.css", "report.css"), _assets("steps.js", "report.js")
     return _template().render(
-        run=_summary(record.events),
+        run=_summary(lines),
         in_batch=(record.folder.absolute().parent.parent / BATCH_LEDGER).exists(),
         events=_pack(lines),
-        images="\n".join(map(_data_url, images)),
+        images="\n".join(pictures.data_urls()),
         style=style,
         script=script,
         policy=f"default-src 'none'; img-src data:; style-src {hash_source(style)}; "
@@ -77,23 +81,6 @@ def _result_so_far(events: list[Line]) -> Line:
 def _duration(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
-
-
-def _number_images(record: Record) -> tuple[list[Line], list[bytes]]:
-    """The distinct images, and the events with an index into them where they named a file."""
-    indexes: dict[bytes, int] = {}
-    lines = []
-    for line in record.events:
-        image = None
-        if "image" in line and (data := record.image(line)):
-            image = {**line["image"], "file": None, "index": indexes.setdefault(data, len(indexes))}
-        lines.append({**line, "image": image})
-    return lines, list(indexes)
-
-
-def _data_url(image: bytes) -> str:
-    kind = "png" if image.startswith(b"\x89PNG") else "jpeg"
-    return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"
 
 
 def _pack(lines: list[Line]) -> str:

@@ -18,7 +18,8 @@ _RUNS_KEPT_CLEAN = 50
 
 class RecordStore:
     def __init__(self, redactor: Redactor) -> None:
-        self.with_reports = True
+        self.are_kept = True
+        """False where a host keeps only those of failures, and makes their reports itself."""
         self.writers: deque[RecordWriter] = deque(maxlen=_RUNS_KEPT_CLEAN)
         self.failure: RecordError | None = None
         """The first write that failed."""
@@ -41,7 +42,7 @@ class RecordStore:
             if isinstance(event, Ended):
                 # An earlier task may have named a password that only this run typed.
                 for each in self.writers:
-                    if each.folder.exists() and (each.redact_again() or each is writer) and self.with_reports:
+                    if each.folder.exists() and (each.redact_again() or each is writer) and self.are_kept:
                         await asyncio.to_thread(_report, each.folder)
 
         return writer.folder, listen

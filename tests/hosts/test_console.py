@@ -1,11 +1,15 @@
 import contextlib
+import io
 import json
+import os
 import threading
+import time
 import urllib.error
 import urllib.request
 from pathlib import Path
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 from support.browsers import alive, start_cli
 from support.endpoint import FINISHED, refusal
@@ -13,6 +17,10 @@ from support.eyes import RED, box_of
 from support.web import eventually
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
+
+from browser_agent.core.events import Started
+from browser_agent.core.redactor import Redactor
+from browser_agent.runs.record import RecordWriter
 
 CLICK = "Thought: Press <b>it</b>.\nAction: click(start_box='(332,217)')"
 BUTTON = "<button class=red aria-label='<img src=x>Pay' onclick='report(1); n.textContent++'></button><p id=n>0</p>"
@@ -44,13 +52,15 @@ def verdict(page):
     return expect(page.locator("#verdict"))
 
 
-def test_with_nothing_configured_the_examples_work_and_can_be_saved(page, context):
+def test_with_nothing_configured_the_examples_work_twice_and_can_be_saved(page, context):
     with console() as link:
         page.goto(link)
-        for number, example in enumerate(("Restock", "Send a message", "Buy a kettle"), 1):
+        for number, example in enumerate(sorted(("Restock", "Send a message", "Buy a kettle") * 2, reverse=True), 1):
             press(page, example)
             press(page, "Run")
             expect(page.locator("#runs [data-status=finished]")).to_have_count(number)
+            with page.expect_download():
+                page.locator("#runs li").first.get_by_role("link", name="Export test").click()
         assert "open-sesame" not in page.inner_text("#runs")
         for name, content in (("Save recording", "browser-agent recording"), ("Export test", 'name="Place order"')):
             with page.expect_download() as download:
@@ -59,9 +69,11 @@ def test_with_nothing_configured_the_examples_work_and_can_be_saved(page, contex
         with context.expect_page() as report:
             page.get_by_role("link", name="Report").first.click()
         expect(report.value.locator("body")).to_contain_text("Place order")
+        page.reload()
+        expect(page.get_by_label("Start address")).not_to_be_empty()
         page.get_by_label("Start address").fill("")
         run(page, 'wait for "Thank you for your order"')
-        expect(page.locator("#runs [data-status=finished]")).to_have_count(4)
+        expect(page.locator("#runs [data-status=finished]")).to_have_count(7)
 
 
 def test_pause_reload_confirm_question_and_stop(page, web, endpoint):
@@ -212,3 +224,160 @@ def test_a_slow_double_click_allows_one_action_and_a_refusal_is_no_error(page, w
         press(page, "Refuse")
         verdict(page).to_contain_text("Stopped")
     assert web.reports == ["1"]
+
+
+def take_over(page):
+    """Returns a function from the pixels of the driven page to those of the console's."""
+    press(page, "Take over")
+    expect(page.locator("#mode")).to_have_text("You are driving")
+    expect(page.locator("#live")).to_have_js_property("naturalWidth", 1280)
+
+    def place(x, y):
+        page.locator("#screen").scroll_into_view_if_needed()
+        box = page.locator("#live").bounding_box()
+        return box["x"] + box["width"] * x / 1280, box["y"] + box["height"] * y / 720
+
+    return place
+
+
+PAD = "position:absolute;left:0;width:600px;height:100px;top:"
+
+
+def test_a_take_over_has_the_whole_mouse_and_keyboard(page, web):
+    web.pages["/"] = f"""<div style='{PAD}0' onmouseenter="report('hover')" ondblclick="report('double')"
+        oncontextmenu="report('right'); return false" onclick="event.shiftKey && report('shift')"></div>
+    <select style='{PAD}100px' onchange=report(value)><option>-<option>Argentina<option>Jamaica<option>Japan<option>Peru</select>
+    <a style='{PAD}200px' href=/second target=_blank>Second</a>"""
+    web.pages["/second"] = web.pages["/third"] = "<p>More"
+    with console("--url", web.url) as link:
+        page.goto(link)
+        place = take_over(page)
+        page.mouse.move(*place(50, 50))
+        assert web.heard("hover")
+        page.mouse.dblclick(*place(50, 50))
+        page.mouse.click(*place(50, 50), button="right")
+        page.keyboard.down("Shift")
+        page.mouse.click(*place(150, 50))
+        page.keyboard.up("Shift")
+        page.mouse.click(*place(50, 150))
+        page.keyboard.type("Jap")
+        page.keyboard.press("Enter")
+        assert web.heard("hover", "double", "right", "shift", "Japan"), web.reports
+        page.mouse.click(*place(50, 250))
+        expect(page.locator("#address")).to_contain_text("/second")
+        page.get_by_label("Go to address").fill(f"{web.url}/third")
+        press(page, "Go")
+        expect(page.locator("#address")).to_contain_text("/third")
+        press(page, "Back")
+        expect(page.locator("#address")).to_contain_text("/second")
+        page.locator("#tabs button").first.click()
+        expect(page.locator("#address")).to_have_text(f"{web.url}/")
+        page.get_by_label("Go to address").fill("file:///notes.txt")
+        press(page, "Go")
+        expect(page.locator("#refusal")).to_contain_text("http")
+
+
+def test_on_a_phone_a_swipe_scrolls_and_the_view_can_be_enlarged(new_context, web):
+    web.pages["/"] = f"""<button style='{PAD}0' onclick="report('tap')"></button><div style=height:5000px></div>
+    <script>addEventListener('scroll', () => report('scrolled'), {{once: true}})</script>"""
+    page = new_context(viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True).new_page()
+    touch = page.context.new_cdp_session(page)
+
+    def swipe(start, right, down):
+        for kind, part in (("touchStart", 0), ("touchMove", 0.5), ("touchMove", 1), ("touchEnd", None)):
+            points = [] if part is None else [{"x": start[0] + right * part, "y": start[1] + down * part}]
+            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": began})
+
+    with console("--url", web.url) as link:
+        page.goto(link)
+        place = take_over(page)
+        began = time.time()
+        swipe(place(100, 50), 0, 0)
+        assert web.heard("tap")
+        swipe(place(900, 600), 0, -80)
+        assert web.heard("tap", "scrolled")
+        press(page, "Larger view")
+        assert page.locator("#live").bounding_box()["width"] == 1280
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        swipe(place(300, 300), -200, 0)
+        expect(page.locator("#screen")).not_to_have_js_property("scrollLeft", 0)
+
+
+def test_a_code_is_hidden_from_reports_but_not_from_the_driver_and_no_finished_run_is_rewritten(page, web):
+    web.pages["/"] = f"<input autocomplete=one-time-code style='{PAD}0;font:bold 80px sans-serif;color:#f00'><p>Code"
+
+    def live_view():
+        return Image.open(io.BytesIO(page.locator("#live").screenshot())).convert("RGB")
+
+    with console("--url", web.url) as link:
+        page.goto(link)
+        run(page, 'check that the page does not show "481516"')
+        expect(page.locator("#runs li")).to_have_count(1)
+        earlier = {file: file.read_bytes() for file in Path().rglob("*.*") if file.is_file()}
+        page.mouse.click(*take_over(page)(50, 50))
+        page.keyboard.type("481516")
+        press(page, "Hand back")
+        run(page, 'wait for "Code"')
+        expect(page.locator("#runs li")).to_have_count(2)
+        assert eventually(lambda: box_of(live_view(), RED))
+    assert earlier == {file: file.read_bytes() for file in earlier}
+    pictures = [Image.open(file).convert("RGB") for file in Path().rglob("*.jpg")]
+    assert len(pictures) == 4 and not any(box_of(picture, RED) for picture in pictures)
+
+
+def test_a_pause_holds_a_timed_wait_and_the_page_says_so(page, web):
+    web.pages["/"] = "<button onclick=report(1)>Pay</button>"
+    with console("--url", web.url) as link:
+        page.goto(link)
+        run(page, "wait 100 seconds; click Pay")
+        expect(page.locator("#steps")).to_have_text("1. wait 100 seconds (not done)")
+        press(page, "Pause")
+        verdict(page).to_have_text("Paused")
+        press(page, "Stop")
+        verdict(page).to_contain_text("Stopped")
+        run(page, "Buy something nice.")
+        expect(page.locator("#problem")).to_contain_text("Set one under Model")
+    assert web.reports == []
+
+
+def test_the_model_form_shows_only_what_is_true_now(page, web, endpoint):
+    endpoint.otherwise = "Action: wait()"
+    web.pages["/"] = "<p id=n>0</p><script>setInterval(() => n.textContent++, 50)</script>"
+    preset = f"vlmBaseUrl: {endpoint.base_url}\nvlmModelName: ui-tars-1.5\nvlmApiKey: sk-typed-in-0123\nmaxLoopCount: 2"
+    Path("preset.yaml").write_text(preset)
+    problem, name = page.locator("#settings-problem"), page.get_by_label("Name", exact=True)
+    with console("--url", web.url) as link:
+        page.goto(link)
+        press(page, "Model: built-in")
+        name.fill("ui-tars-1.5")
+        press(page, "Save and check")
+        expect(problem).to_contain_text("Fill in Base URL under Model")
+        expect(page.locator("#checks li")).to_have_count(0)
+        page.locator("#preset").set_input_files("preset.yaml")
+        press(page, "Import")
+        expect(page.locator("#settings-done")).to_contain_text("imported")
+        expect(problem).to_be_hidden()
+        press(page, "Close")
+        run(page, "Wait.")
+        verdict(page).to_contain_text("after 2 steps")
+        press(page, "Model: ui-tars-1.5")
+        expect(page.locator("#settings-done")).to_be_empty()
+        name.fill("")
+        press(page, "Save")
+        expect(page.locator("#open-settings")).to_have_text("Model: built-in")
+        name.fill("ui-tars-1.5")
+        page.get_by_label("Base URL").fill(endpoint.base_url)
+        press(page, "Save")
+        expect(page.locator("#open-settings")).to_have_text("Model: ui-tars-1.5")
+        expect(page.get_by_label("Key", exact=True)).to_have_attribute("placeholder", "None")
+
+
+def test_past_runs_are_newest_first_and_older_ones_can_be_reached(page, web):
+    for number in range(35):
+        writer = RecordWriter("browser-agent-runs", Redactor())
+        writer(Started(task=f"Task {number}.", model="a-model"))
+        os.utime(writer.folder / "run.jsonl", (number, number))
+    with console("--url", web.url) as link:
+        page.goto(link)
+        press(page, "Older runs")
+        expect(page.locator("#runs .task")).to_have_text([f"Task {number}." for number in reversed(range(35))])

@@ -30,7 +30,7 @@ def test_the_python_api_records_only_when_given_a_folder(show, play):
 def test_the_built_in_model_gets_pictures_for_its_record(show, steps):
     show(COUNTER)
     record = read_record(steps("click Go", record="runs").record)
-    assert all(record.image(line) for line in record.events if line["kind"] == "decided")
+    assert all(record.image(line) for line in record.events if line["kind"] == "acted")
 
 
 def test_a_killed_run_is_still_readable(web, endpoint):

@@ -176,9 +176,10 @@ def test_a_killed_run_says_so_and_opens_where_it_ended(report, page):
 
 def test_an_unfinished_run_ends_on_its_last_picture(report, page):
     report(*step(1), ended("stuck", reason="Nothing changes.", screenshot=picture(9)))
-    expect(page.get_by_role("tab")).to_have_text(["1 ✗ Click", "Final page"])
-    page.keyboard.press("End")
-    expect(page.get_by_alt_text("The page when the run ended")).to_be_visible()
+    expect(page.get_by_role("tab")).to_have_text(["1 ✗ Click"])
+    expect(page.get_by_alt_text("when the run ended")).to_be_visible()
+    page.get_by_role("button", name="Before action 1").click()
+    expect(page.locator(".marker")).to_be_visible()
 
 
 def test_a_missing_target_opens_in_red_with_the_page_and_a_reload_keeps_the_place(report, page):

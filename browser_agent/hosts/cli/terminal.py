@@ -13,8 +13,10 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
+from browser_agent.core.actions import Finished
 from browser_agent.core.addresses import public_part
-from browser_agent.core.events import Acted, Decided, Ended, Event, Observed
+from browser_agent.core.events import Acted, Began, Decided, Ended, Event, Observed
+from browser_agent.core.placeholders import fill
 from browser_agent.core.results import Result
 from browser_agent.core.text import counted, printable, shorten
 from browser_agent.settings import Settings
@@ -44,11 +46,14 @@ class LiveLines:
 
     def __init__(self) -> None:
         self._discreet = False
+        self._follows_steps = False
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, Observed):
             # A thought about a sign-in form may name the password before typing shows it to be one.
             self._discreet = event.observation.asks_password
+        elif isinstance(event, Began):
+            self._follows_steps = True
         elif isinstance(event, Decided):
             for notice in event.decision.notices:
                 say((f"    {notice}", "yellow"))
@@ -59,7 +64,8 @@ class LiveLines:
         elif isinstance(event, Ended) and event.result.status == "stopped":  # a signal leaves no result to show
             _say_where_the_report_is(event.result)
         elif isinstance(event, Acted):
-            mark = (f"{event.step:>3} ✓ ", "green") if event.outcome.ok else (f"{event.step:>3} ✗ ", "red")
+            number = "" if self._follows_steps and isinstance(event.action, Finished) else event.step
+            mark = (f"{number:>3} ✓ ", "green") if event.outcome.ok else (f"{number:>3} ✗ ", "red")
             say(mark, " ".join(event.outcome.line(event.action).split()))
 
 
@@ -69,7 +75,7 @@ def show_result(result: Result, *, as_json: bool) -> int:
         say((notice, "yellow"))
     for download in result.downloads:
         say(f"Downloaded {download.path}" if download.path else f"Download {download.name}: {download.note}")
-    figures = f"{counted(len(result.steps), 'step')}, {result.seconds:.1f} s"
+    figures = f"{counted(result.step_count, 'step')}, {result.seconds:.1f} s"
     figures += f", {result.usage.tokens} tokens" if result.usage.tokens else ""
     figures += f" with {result.usage.cached_tokens} cached" if result.usage.cached_tokens else ""
     figures += f", ${result.usage.cost:.4f}" if result.usage.cost is not None else ""
@@ -77,7 +83,7 @@ def show_result(result: Result, *, as_json: bool) -> int:
     if result.status == "finished":
         say(("Finished" + (" and verified" if result.verified else ""), "bold green"), f" ({figures}).")
     else:
-        say((f"Not finished ({result.status}, {figures}): ", "bold red"), result.reason)
+        say((f"Not finished ({result.status}, {figures}): ", "bold red"), fill(result.reason, result.values))
     _say_where_the_report_is(result)
     if as_json:
         print(result.model_dump_json(ensure_ascii=True), flush=True)

@@ -28,12 +28,12 @@ async def serve_console(settings: Settings, port: int, *, open_page: bool) -> in
     async with contextlib.AsyncExitStack() as stack:
         has_own_pages = settings.url or settings.cdp or settings.browserbase or settings.allow
         site_url = None if has_own_pages else stack.enter_context(FixtureSite()).url
-        state = ConsoleState(settings, settings.url or site_url)
+        state = ConsoleState(settings, settings.url or site_url, site_url)
         stack.push_async_callback(state.close)
         state.spawn(state.film())
         data(link := f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}")
         say("Whoever has this link controls the browser. Ctrl-C ends the console.")
         if open_page:
             threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
-        await serve(Console(state, site_url).app(token), listener)
+        await serve(Console(state).app(token), listener)
     return 0

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import dataclasses
 from importlib.resources import files
 from typing import Any
 
@@ -17,7 +16,6 @@ from starlette.types import ASGIApp
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from browser_agent.core.errors import BrowserAgentError
-from browser_agent.hosts.doctor import examine
 from browser_agent.hosts.examples import EXAMPLES
 from browser_agent.hosts.local_server import Guard
 from browser_agent.replay.export import export
@@ -39,11 +37,9 @@ _PRIVATE = {
 
 
 class Console:
-    def __init__(self, state: ConsoleState, site_url: str | None) -> None:
+    def __init__(self, state: ConsoleState) -> None:
         self._state = state
-        self._site_url = site_url
-        self._checks: list[dict[str, Any]] = []
-        self._checking = False
+        self._model_form = preferences.ModelForm(state)
         self._runs_shown = RUNS_AT_ONCE
 
     def app(self, token: str) -> ASGIApp:
@@ -82,7 +78,7 @@ class Console:
             try:
                 name, text = "test_recorded.py", export(recording, "recorded", None, {})
             except BrowserAgentError as error:
-                return PlainTextResponse(f"Save the recording, and use `browser-agent export`. {error}", 409)
+                return PlainTextResponse(f"This run cannot be exported as a test. {error}", 409)
         return PlainTextResponse(text, headers={**_PRIVATE, "Content-Disposition": f'attachment; filename="{name}"'})
 
     async def _socket(self, socket: WebSocket) -> None:
@@ -123,24 +119,23 @@ class Console:
             {
                 "title": each.title,
                 "task": each.goal if settings.model else each.steps,
-                "url": f"{self._site_url}{each.path}",
+                "url": f"{state.site_url}{each.path}",
             }
-            for each in (EXAMPLES if self._site_url else ())
+            for each in (EXAMPLES if state.site_url else ())
         ]
         return {
             **{
                 name: getattr(state, name)
-                for name in ("mode", "running", "address", "problem", "question", "confirming")
+                for name in ("mode", "running", "address", "tabs", "problem", "question", "confirming")
             },
             "examples": examples,
-            "settings": preferences.shown(settings),
-            "checks": self._checks,
-            "checking": self._checking,
+            **self._model_form.snapshot(),
         }
 
-    async def _obey(self, order: Any) -> None:
+    async def _obey(self, order: dict[str, Any]) -> None:
         state = self._state
-        state.problem = ""
+        if order.get("event", {}).get("kind") != "hover":
+            state.problem = ""
         try:
             match order:
                 case {"do": "run", "task": str(task), "url": str(url), "confirm": bool(confirm)}:
@@ -157,23 +152,12 @@ class Console:
                     state.confirming = on
                 case {"do": "older"}:
                     self._runs_shown += RUNS_AT_ONCE
-                case {"do": "save" | "check" as name, "form": dict(form)} if not self._checking:
-                    self._checks = []
-                    state.use_settings(preferences.edited(state.settings, form))
-                    if name == "check":
-                        self._checking = True
-                        state.spawn(self._check())
+                case {"do": "save" | "check" as name, "form": dict(form)}:
+                    self._model_form.save(form, check=name == "check")
                 case {"do": "import", "text": str(text)}:
-                    self._checks = []
-                    state.use_settings(await asyncio.to_thread(preferences.imported, state.settings, text))
+                    await self._model_form.load_preset(text)
+                case {"do": "forget"}:
+                    self._model_form.forget()
         except BrowserAgentError as error:
-            state.problem = str(error)
+            state.problem = state.explain(error)
         state.changed()
-
-    async def _check(self) -> None:
-        try:
-            async for check in examine(self._state.settings.model_copy(update={"profile": None})):
-                self._checks.append(dataclasses.asdict(check))
-                self._state.changed()
-        finally:
-            self._checking = False

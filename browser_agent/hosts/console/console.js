@@ -3,12 +3,13 @@
 const $ = id => document.getElementById(id);
 const { element } = Steps;
 const withToken = path => `${path}?token=${encodeURIComponent(new URLSearchParams(location.search).get('token'))}`;
-const MODES = { idle: 'Ready', running: 'Running', paused: 'Paused', driving: 'You are driving', offline: 'Not connected' };
+const MODES = { idle: 'Ready', running: 'Running', paused: 'Paused', asking: 'Waiting for you', driving: 'You are driving', offline: 'Not connected' };
 const DOUBLE_CLICK_MILLISECONDS = 900;
 let socket;
 let state = {};
 let steps = [];
 let rows = new Map();
+let isUnderWay = false;
 
 const send = (action, fields) => socket.send(JSON.stringify({ do: action, ...fields }));
 
@@ -31,14 +32,17 @@ function show(next) {
   if (next.runs) $('runs').replaceChildren(...next.runs.map(pastRun));
   if (next.runs) $('older').hidden = !next.older;
   if (next.reset) {
-    [steps, rows] = [[], new Map()];
+    [steps, rows, isUnderWay] = [[], new Map(), false];
     $('steps').replaceChildren();
     $('run-view').hidden = true;
   }
   next.lines.forEach(showLine);
-  for (const id of ['problem', 'settings-problem']) Object.assign($(id), { textContent: next.problem, hidden: !next.problem });
+  if (isUnderWay) $('verdict').replaceChildren(Steps.badge(next.mode === 'running' ? 'running' : 'paused'));
+  if (differs('tabs') || differs('mode')) showTabs(next);
+  const problems = { [next.mode === 'driving' ? 'refusal' : 'problem']: next.problem, 'settings-problem': next.settings_problem };
+  for (const id of ['problem', 'refusal', 'settings-problem']) Object.assign($(id), { textContent: problems[id] ?? '', hidden: !problems[id] });
+  $('settings-done').textContent = next.checking ? 'Checking…' : next.settings_done;
   $('address').textContent = next.address;
-  $('check').disabled = next.checking;
   $('checks').replaceChildren(...next.checks.map(({ name, ok, detail }) =>
     element('li', `note text ${ok ? 'good' : 'bad'}`, `${ok ? '✓' : '✗'} ${name}: ${detail}`)));
   state = next;
@@ -46,13 +50,14 @@ function show(next) {
 
 function showControls({ mode, running }) {
   const shown = {
-    pause: mode === 'running', resume: mode === 'paused', stop: running, hand_back: mode === 'driving',
-    take_over: mode !== 'driving' && mode !== 'offline', hint: mode === 'driving',
+    pause: mode === 'running' || mode === 'asking', resume: mode === 'paused', stop: running, hand_back: mode === 'driving',
+    take_over: mode !== 'driving' && mode !== 'offline', hint: mode === 'driving', controls: mode === 'driving',
   };
   for (const [id, visible] of Object.entries(shown)) $(id).hidden = !visible;
   $('run').disabled = mode !== 'idle';
+  $('confirm').disabled = $('open-settings').disabled = mode === 'offline';
   $('mode').textContent = MODES[mode];
-  $('mode').className = `badge ${{ running: 'good', paused: 'warn', driving: 'warn', offline: 'bad' }[mode] ?? ''}`;
+  $('mode').className = `badge ${{ running: 'good', paused: 'warn', asking: 'warn', driving: 'warn', offline: 'bad' }[mode] ?? ''}`;
   document.body.classList.toggle('driving', mode === 'driving');
 }
 
@@ -68,36 +73,34 @@ function showQuestion(question) {
 
 function showLine(line) {
   $('run-view').hidden = false;
-  if (line.kind === 'started') $('verdict').replaceChildren(Steps.badge('running'));
+  isUnderWay = line.kind !== 'ended';
   if (line.kind === 'ended') {
     const { status, reason, answer, notices } = line.result;
     const said = [reason, answer, ...notices].filter(Boolean).map(text => element('p', 'text', String(text)));
     $('verdict').replaceChildren(Steps.badge(status), ...said);
   }
+  const previous = steps.at(-1);
   const step = Steps.fold(steps, line);
-  if (step?.decision || step?.failure) showStep(step);
+  if (previous && previous !== step && rows.has(previous)) showStep(previous);
+  if (step?.words || step?.decision || step?.failure) showStep(step);
 }
 
 function showStep(step) {
   const list = $('steps');
   const following = list.scrollTop + list.clientHeight >= list.scrollHeight - 40;
   const thought = step.decision?.raw ? step.decision.thought : '';
-  const isPending = step.acts.some(({ outcome }) => !outcome);
-  const summary = element('summary', Steps.tone(step), `${step.number}. ${Steps.title(step)}${isPending ? ' (not done)' : ''}`, element('span', 'muted', thought));
-  const row = element('li', '', element('details', '', summary));
-  row.firstChild.addEventListener('toggle', () => row.firstChild.append(...picture(step), Steps.detail(step)), { once: true });
+  const isLast = step === steps.at(-1);
+  const isPending = step.words ? isLast && (!step.ended || step.failure) : step.acts.some(({ outcome }) => !outcome);
+  const title = `${step.final ? '' : `${step.number}. `}${Steps.title(step)}${isPending ? ' (not done)' : ''}`;
+  const details = element('details', '', element('summary', Steps.tone(step), title, element('span', 'muted', thought)));
+  const load = ({ number }) => Object.assign(new Image(), { src: withToken(`/shots/${number}`) });
+  details.addEventListener('toggle', () => details.append(...Steps.pictured(step, load), Steps.detail(step)), { once: true });
+  details.open = Boolean(rows.get(step)?.firstChild.open);
+  const row = element('li', '', details);
   if (rows.has(step)) rows.get(step).replaceWith(row);
   else list.append(row);
   rows.set(step, row);
   if (following) list.scrollTop = list.scrollHeight;
-}
-
-function picture(step) {
-  if (!step.image) return [];
-  const image = Object.assign(new Image(), { alt: `Step ${step.number}`, src: withToken(`/shots/${step.image.number}`) });
-  const shot = element('div', 'shot', image);
-  Steps.draw(image, step);
-  return [shot];
 }
 
 function exampleButton({ title, task, url }) {
@@ -115,7 +118,7 @@ function pastRun({ id, task, time, status, recorded }) {
 }
 
 function showSettings(settings) {
-  for (const name of ['model', 'base_url', 'family']) $(name).value = settings[name];
+  for (const name of Object.keys(settings)) if ($(name)) $(name).value = settings[name];
   $('api_key').placeholder = settings.has_key ? 'Set. Leave empty to keep it' : 'None';
   $('open-settings').textContent = `Model: ${settings.model || 'built-in'}`;
   $('task').placeholder = settings.model ? 'What should be done?' : 'Steps, such as: click "Contact"; type "Ada" into Name';
@@ -130,7 +133,9 @@ const onSubmit = (id, handler) => $(id).addEventListener('submit', event => {
   event.preventDefault();
   handler();
 });
+$('url').value = Steps.remembered('url') ?? '';
 onSubmit('start', () => {
+  Steps.remember('url', $('url').value);
   send('run', { task: $('task').value, url: $('url').value, confirm: $('confirm').checked });
 });
 // The second click of a slow double click must not answer the next question.
@@ -154,8 +159,20 @@ $('task').onkeydown = event => {
 $('no').onclick = () => answer(null);
 $('open-settings').onclick = () => $('settings').showModal();
 $('close-settings').onclick = () => $('settings').close();
-$('preset').onchange = async () => send('import', { text: await $('preset').files[0].slice(0, 200_000).text() });
-$('import').onclick = () => $('preset-url').value.trim() && send('import', { text: $('preset-url').value });
+$('settings').onclose = () => {
+  send('forget');
+  showSettings(state.settings);
+  $('api_key').value = $('preset').value = $('preset-url').value = '';
+};
+$('model-form').oninput = ({ target }) => target.name && send('forget');
+async function importPreset() {
+  send('import', { text: $('preset-url').value.trim() || await $('preset').files[0]?.slice(0, 200_000).text() || '' });
+}
+$('preset').onchange = () => {
+  $('preset-url').value = '';
+  if ($('preset').files.length) importPreset();
+};
+$('import').onclick = importPreset;
 $('check').onclick = () => saveSettings('check');
 Steps.themeToggle($('theme'));
 connect();

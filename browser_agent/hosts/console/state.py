@@ -15,7 +15,9 @@ from browser_agent.core.actions import Operation
 from browser_agent.core.errors import BrowserAgentError, EndRun, SettingsError
 from browser_agent.core.events import Ended, Event, screenshot_of
 from browser_agent.core.files import write_atomically
+from browser_agent.core.redactor import map_text
 from browser_agent.core.targets import Target
+from browser_agent.hosts.examples import SHOP_PASSWORD, secrets_for
 from browser_agent.models.factory import make_model
 from browser_agent.operators.browser.operator import BrowserOperator
 from browser_agent.operators.factory import open_operator
@@ -23,14 +25,17 @@ from browser_agent.runs.record import Line, as_line
 from browser_agent.settings import Settings
 
 from .take_over import TakeOver
+from .wording import in_console_words
 
 RECORDING = "recording.json"
-_FRAME_SECONDS = {"driving": 0.05, "running": 0.25, "paused": 0.25, "idle": 0.5}
+_FRAME_SECONDS = {"driving": 0.05, "running": 0.25, "paused": 0.25, "asking": 0.25, "idle": 0.5}
 _DONE_BY_HAND = "I have done it in the browser. Look again and go on."
 
 
 class ConsoleState:
-    def __init__(self, settings: Settings, start_url: str | None) -> None:
+    def __init__(self, settings: Settings, start_url: str | None, site_url: str | None) -> None:
+        """`site_url` is that of the bundled shop, if it is served."""
+        self.site_url = site_url
         self.settings = settings
         self.start_url = start_url
         self.lines: list[Line] = []
@@ -38,6 +43,7 @@ class ConsoleState:
         self.shots: list[bytes] = []
         self.frame = b""
         self.address = ""
+        self.tabs: list[tuple[str, bool]] = []
         self.problem = ""
         self.question: dict[str, str] | None = None
         self.confirming = False
@@ -60,7 +66,9 @@ class ConsoleState:
             return "driving"
         if self._run is None:
             return "idle"
-        return "paused" if self._paused else "running"
+        if self._paused:
+            return "paused"
+        return "asking" if self.question else "running"
 
     @property
     def running(self) -> bool:
@@ -70,6 +78,9 @@ class ConsoleState:
         for viewer in self.viewers:
             viewer.set()
 
+    def explain(self, error: BrowserAgentError) -> str:
+        return in_console_words(self._agent.redactor.for_output(str(error)) if self._agent else str(error))
+
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Work that outlives the viewer who asked for it."""
 
@@ -77,7 +88,7 @@ class ConsoleState:
             try:
                 await work
             except BrowserAgentError as error:
-                self.problem = self._agent.redactor.for_output(str(error)) if self._agent else str(error)
+                self.problem = self.explain(error)
             finally:
                 self.changed()
 
@@ -89,10 +100,10 @@ class ConsoleState:
         with contextlib.suppress(BrowserAgentError):  # the first run will report it
             await self._open()
         while True:
-            if self.viewers and self._browser and self._agent and (shot := await self._browser.picture()):
-                address = self._agent.redactor.for_output(self._browser.address)
-                if (shot.data, address) != (self.frame, self.address):
-                    self.frame, self.address = shot.data, address
+            if self.viewers and self._browser and self._agent and (shot := await self._browser.live_picture()):
+                address, tabs = self._agent.redactor.for_output((self._browser.address, self._browser.inspector.tabs))
+                if (shot.data, address, tabs) != (self.frame, self.address, self.tabs):
+                    self.frame, self.address, self.tabs = shot.data, address, tabs
                     self.changed()
             await asyncio.sleep(_FRAME_SECONDS[self.mode])
 
@@ -165,6 +176,8 @@ class ConsoleState:
                 await self._resources.aclose()
                 browser = await self._resources.enter_async_context(open_operator(self.settings, self.start_url))
                 self._browser, self._agent = browser, make_agent(self.settings, browser)
+                if self.site_url:  # the shop prints it on its page
+                    self._agent.redactor.known_to_driver.add(SHOP_PASSWORD)
                 await browser.begin(self._agent.gate().scope)  # the live view is masked from its first frame
             return self._browser, self._agent
 
@@ -184,6 +197,7 @@ class ConsoleState:
                 on_question=self._ask,
                 confirm=self._confirm,
                 max_steps=self.settings.max_steps,
+                secrets=secrets_for(task, self.site_url),
             )
             async with contextlib.aclosing(events):
                 known = agent.redactor.known
@@ -209,6 +223,8 @@ class ConsoleState:
         if shot := screenshot_of(event):
             line["image"] = {"number": len(self.shots), "width": shot.width, "height": shot.height}
             self.shots.append(shot.data)
+        if isinstance(event, Ended):
+            line["result"] = map_text(line["result"], in_console_words)
         self.lines.append(line)
         self.changed()
 

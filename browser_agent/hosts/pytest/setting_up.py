@@ -74,7 +74,7 @@ class Setup:
         browser.read_dates_as(request.getfixturevalue("browser_context_args").get("locale") or self._locale)
         browser.trace_is_scrubbed = request.config.getoption("--tracing") != "off"
         request.node.stash[REDACTORS].append(agent.redactor)
-        agent.records.with_reports = self._keeps_records
+        agent.records.are_kept = self._keeps_records
         yield
         verdict = next((each for each in VERDICTS if agent.replays[each]), "")
         request.node.user_properties.append((REPLAY_PROPERTY, [verdict, agent.usage.calls]))

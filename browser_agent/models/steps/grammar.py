@@ -106,6 +106,10 @@ class Instruction:
     def text(self) -> str:
         return self.words.text if self.words else ""
 
+    @property
+    def typed(self) -> str:
+        return self.text if self.verb in ("type", "set", "accept", "call") else ""
+
 
 def parse(task: str) -> list[Instruction]:
     """All of the task, or `NotSteps`."""

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
 import re
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from browser_agent.core import actions
+from browser_agent.core import actions, control
 from browser_agent.core.actions import BY_KIND, Action
 from browser_agent.core.addresses import web_address
 from browser_agent.core.errors import ActionFailed, EndRun, SettingsError, TargetError
@@ -94,7 +93,8 @@ class Following(Program):
         """The messages that the last action brought up."""
 
     async def decisions(self) -> AsyncGenerator[Decision, None]:
-        for number, step in enumerate(self._steps, 1):
+        for step in self._steps:
+            number = await self._brief.numbering.begin(str(step.source), typed=step.typed)
             try:
                 async for decision in self._follow(step):
                     yield decision
@@ -152,7 +152,7 @@ class Following(Program):
             until = step.text if step.verb == "wait" else None
             yield actions.Wait(seconds=0, until=until, check=str(step.source), subject=finding.subject)
         elif step.verb == "pause":
-            await asyncio.sleep(float(step.text))
+            await control.sleep(float(step.text))
         else:
             for _ in range(step.times):
                 yield await self._single_action(step)

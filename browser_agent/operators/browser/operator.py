@@ -16,7 +16,7 @@ from playwright.async_api import Browser, Locator, Page, Playwright
 from browser_agent.core.actions import OPERATIONS, BaseAction, Find, Hover, Operation, Read, Type
 from browser_agent.core.addresses import origin_of
 from browser_agent.core.capabilities import Aim, Attention, Scope, Screen
-from browser_agent.core.control import run_clock
+from browser_agent.core.control import hold_during_pause, run_clock
 from browser_agent.core.errors import ActionFailed, BrowserError, ScreenshotError, SettingsError, TargetError
 from browser_agent.core.evidence import FieldValue, Passage, Region
 from browser_agent.core.hosts import HostPatterns
@@ -257,11 +257,12 @@ class BrowserOperator:
         self._recovery.all_is_well()
         return seen
 
-    async def picture(self) -> Screenshot | None:
+    async def picture(self, *, live: bool = False) -> Screenshot | None:
         if not self._state.tabs.open or self._state.tabs.current.silent_since or not self._connection.alive:
             return None
         with contextlib.suppress(ScreenshotError):
-            return await attempt(observation.picture(self._state, marks=self._options.get("highlight", False)), 2)
+            marks = self._options.get("highlight", False)
+            return await attempt(observation.picture(self._state, marks=marks, live=live), 2)
         return None
 
     def absolute(self, address: str) -> str:
@@ -322,6 +323,7 @@ class BrowserOperator:
             async for _ in virtual_panes.scroll_through(
                 self._state, await self._state.tabs.ready(), pane, from_end=from_end
             ):
+                await hold_during_pause()
                 yield
 
     async def places(self, elements: Sequence[Element]) -> list[tuple[str, float] | None]:
@@ -378,20 +380,25 @@ class BrowserOperator:
 
     # Raw input
 
+    async def live_picture(self) -> Screenshot | None:
+        return await self.picture(live=True)
+
     async def move_pointer(self, to: Point) -> None:
         await raw.move_pointer(self._state, to)
 
-    async def hold_button(self, held: bool) -> None:
-        await raw.hold_button(self._state, held)
+    async def hold_button(self, held: bool, clicks: int = 1) -> None:
+        await raw.hold_button(self._state, held, clicks)
 
     async def enter_text(self, text: str) -> Element | None:
-        """Returns the field, if it is one for a password, a one-time code or a card."""
-        field = await raw.private_field(self._state)
-        if self._state.widget or self.inspector.has_dialog:  # the page would not hear it
+        state = self._state
+        field = await raw.private_field(state)
+        if isinstance(state.widget, OptionList) and state.widget.kind != "datalist":
+            state.widget = state.widget.typed_ahead(text)
+        elif state.widget or self.inspector.has_dialog:  # the page would not hear it
             await self.observe(View(screenshot=False))
             await self.execute(Type(text=text))
         else:
-            await raw.enter_text(self._state, text)
+            await raw.enter_text(state, text)
         return field
 
     async def value_of(self, field: Element) -> str | None:

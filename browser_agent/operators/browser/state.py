@@ -41,6 +41,8 @@ class BrowserState:
     """The last screenshot, before anything was drawn on it."""
     pictured: Look | None = None
     """The last screenshot that was taken for the run record alone."""
+    live: Look | None = None
+    """The last that was taken for a person to watch."""
     widget: Widget | None = None
     widget_shown: bool = False
     shown_dialog: object = None

@@ -14,35 +14,30 @@
     return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
   }
 
-  function picture({ index, width, height }, alt) {
-    return Object.assign(new Image(width, height), { alt, src: images[index] });
+  // A picture may be kept as an earlier one with patches over it.
+  function picture({ index, width, height, patches }) {
+    const part = ([x, y, right, bottom, file]) => `<image x="${+x}" y="${+y}" width="${right - x}" height="${bottom - y}" href="${images[file]}"/>`;
+    const parts = patches && [[0, 0, width, height, index], ...patches].map(part).join("");
+    const whole = `<svg xmlns="http://www.w3.org/2000/svg" width="${+width}" height="${+height}">${parts}</svg>`;
+    return Object.assign(new Image(width, height), { src: patches ? `data:image/svg+xml,${encodeURIComponent(whole)}` : images[index] });
   }
 
   // loading="lazy" does nothing for data: addresses.
   const thumbnails = new IntersectionObserver((entries) => {
     for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
       thumbnails.unobserve(target);
-      target.firstChild.append(Object.assign(picture(steps[frames.indexOf(target)].image, ""), { decoding: "async" }));
+      target.firstChild.append(Object.assign(picture(Steps.views(steps[frames.indexOf(target)]).at(-1).image), { alt: "", decoding: "async" }));
     }
   }, { root: filmstrip, rootMargin: "0px 400px" });
 
   function frameOf(step, index) {
     const tone = Steps.tone(step);
-    const name = [step.number, { bad: "✗", warn: "!" }[tone], Steps.title(step)].filter(Boolean).join(" ");
+    const name = [!step.final && step.number, { bad: "✗", warn: "!" }[tone], Steps.title(step)].filter(Boolean).join(" ");
     const frame = element("button", `frame ${tone}`, element("span", "thumbnail"), element("span", "frame-name", name));
     Object.assign(frame, { id: `frame-${index}`, role: "tab", title: name, tabIndex: -1, ariaSelected: "false" });
     frame.addEventListener("click", () => goTo(index));
-    if (step.image) thumbnails.observe(frame);
+    if (Steps.views(step).length) thumbnails.observe(frame);
     return frame;
-  }
-
-  function shotOf(step) {
-    if (!step.image) return element("p", "muted", "No screenshot was taken at this step.");
-    const image = picture(step.image, step.final ? "The page when the run ended" : `The page before step ${step.number}`);
-    const shot = element("div", "shot", image);
-    shot.style.setProperty("--ratio", step.image.width / step.image.height);
-    Steps.draw(image, step);
-    return shot;
   }
 
   function show(index) {
@@ -53,8 +48,9 @@
     if (filmstrip.contains(document.activeElement)) frame.focus({ preventScroll: true });
     // Not scrollIntoView, which would move the page too.
     filmstrip.scrollLeft = frame.offsetLeft - (filmstrip.clientWidth - frame.offsetWidth) / 2;
-    byId("viewer").setAttribute("aria-labelledby", frame.id);
-    byId("stage").replaceChildren(shotOf(step));
+    byId("detail").setAttribute("aria-labelledby", frame.id);
+    const shown = Steps.pictured(step, picture);
+    byId("stage").replaceChildren(...(shown.length ? shown : [element("p", "muted", whyNoPictures)]));
     byId("detail").replaceChildren(Steps.detail(step));
     byId("previous").ariaDisabled = selected === 0;
     byId("next").ariaDisabled = selected === last;
@@ -96,7 +92,13 @@
   }
 
   Steps.themeToggle(byId("theme"));
-  for (const line of await unpack(byId("events").textContent)) Steps.fold(steps, { ...line, result: { reason: byId("reason")?.textContent } });
+  const lines = await unpack(byId("events").textContent);
+  const whyNoPictures = lines[0]?.why_no_pictures ?? "No screenshot was taken at this step.";
+  for (const line of lines) Steps.fold(steps, { ...line, result: { reason: byId("reason")?.textContent } });
+  // A step that only waited left the page as the next one found it.
+  for (let at = lines[0]?.why_no_pictures ? -1 : steps.length - 2; at >= 0; at--) {
+    if (steps[at].words && !steps[at].acts.length) steps[at].image ??= Steps.views(steps[at + 1])[0]?.image;
+  }
   byId("fallback").textContent = "The run ended before its first step.";
   if (!steps.length) return;
 
@@ -114,5 +116,5 @@
   byId("player").hidden = false;
   // Whoever opens the report of an unfinished run wants to see where it ended.
   const hasFinished = document.querySelector(".summary").dataset.status === "finished";
-  show(Steps.remembered("step") ?? (hasFinished ? 0 : steps.findLastIndex((step) => !step.final || !last)));
+  show(Steps.remembered("step") ?? (hasFinished ? 0 : last));
 })();

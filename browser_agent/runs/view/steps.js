@@ -23,28 +23,59 @@ const Steps = (() => {
     return node;
   }
 
-  // Adds a line to the list, and returns the step that it changed, if any. A run's last picture is a `final` step.
+  // Adds a line to the list, and returns the step that it changed, if any.
+  // After the user's own steps, the claim to be done and its check make a `final` one.
   function fold(steps, line) {
-    const last = steps.at(-1);
-    if (line.kind === "ended" && last && line.result?.reason) {
-      last.failure = line.result.reason;
-      if (!last.image || !last.decision) return Object.assign(last, { image: line.image ?? last.image });
+    let step = steps.at(-1);
+    if (line.kind === "ended") {
+      if (step && line.result?.reason) Object.assign(step, { failure: line.result.reason, lastImage: line.image });
+      return step && Object.assign(step, { ended: true });
     }
-    if (line.kind === "ended" && line.image) steps.push({ final: true, image: line.image, acts: [] });
-    else if (!line.step) return undefined;
-    else if (steps.at(-1)?.number !== line.step) steps.push({ number: line.step, acts: [] });
-    const step = steps.at(-1);
-    if (line.image) step.image = line.image;
-    if (line.kind === "observed") step.observation = line.observation;
+    if (!line.step) return undefined;
+    const closes = step?.words && line.decision?.actions?.[0]?.kind === "finished";
+    if (closes || step?.number !== line.step) {
+      step = { number: line.step, final: Boolean(closes), observation: step?.observation, acts: [] };
+      steps.push(step);
+    }
+    if (line.kind === "began") step.words = line.words;
+    if (line.kind === "observed") Object.assign(step, { observation: line.observation, image: line.image ?? step.image });
     if (line.kind === "decided") {
       step.decision = line.decision;
-      step.acts = (line.decision.actions ?? []).map((action) => ({ action }));
+      const image = line.image ?? step.image;
+      step.acts.push(...(line.decision.actions ?? []).map((action) => ({ action, image })));
     }
     if (line.kind === "acted") {
-      const waiting = step.acts.findIndex((act) => !act.outcome);
-      step.acts[waiting < 0 ? step.acts.length : waiting] = { action: line.action, outcome: line.outcome };
+      const act = step.acts.find(({ outcome }) => !outcome) ?? step.acts[step.acts.push({}) - 1];
+      Object.assign(act, { action: line.action, outcome: line.outcome, image: line.image ?? act.image });
     }
     return step;
+  }
+
+  // A step's pictures, each with the actions whose targets stood in it.
+  function views(step) {
+    const images = new Set([step.image, ...step.acts.map((act) => act.image)].filter(Boolean));
+    const found = [...images].map((image) => {
+      const acts = step.acts.filter((act) => act.image === image);
+      const name = acts.length ? `Before action ${step.acts.indexOf(acts[0]) + 1}` : "What the model saw";
+      return { image, acts, name };
+    });
+    return step.lastImage ? [...found, { image: step.lastImage, acts: [], name: "When the run ended" }] : found;
+  }
+
+  // The last of a step's pictures with its actions drawn, and buttons for the others. `load` makes the <img>.
+  function pictured(step, load) {
+    const all = views(step);
+    const shot = element("div", "shot");
+    const buttons = all.map((view) => Object.assign(element("button", "button", view.name), { onclick: () => show(view) }));
+    function show(view) {
+      const image = Object.assign(load(view.image), { alt: `Step ${step.number}: ${view.name.toLowerCase()}` });
+      shot.style.setProperty("--ratio", view.image.width / view.image.height);
+      shot.replaceChildren(image, marksOf(view, step));
+      buttons.forEach((button, index) => { button.ariaPressed = all[index] === view; });
+    }
+    if (!all.length) return [];
+    show(all.at(-1));
+    return all.length > 1 ? [shot, element("div", "views", ...buttons)] : [shot];
   }
 
   function describeTarget(place) {
@@ -82,7 +113,8 @@ const Steps = (() => {
   }
 
   function title(step) {
-    if (step.final) return "Final page";
+    if (step.final) return step.failure ? "Final check" : "Final page";
+    if (step.words) return step.words;
     if (step.decision?.problem) return "Unusable reply";
     if (step.failure && !step.acts.length) return step.failure.replace(/^Step \d+, /, "").slice(0, 80);
     if (!step.acts.length) return step.decision ? "No action" : "No reply";
@@ -93,7 +125,8 @@ const Steps = (() => {
 
   // The class that colours a step: "bad", "warn" or none.
   function tone(step) {
-    if (step.failure || step.decision?.problem || step.acts.some(({ outcome }) => outcome?.ok === false)) return "bad";
+    const counted = step.words ? step.acts.slice(-1) : step.acts;  // a user's step may succeed at its second try
+    if (step.failure || step.decision?.problem || counted.some(({ outcome }) => outcome?.ok === false)) return "bad";
     return step.decision?.notices?.length || step.acts.some(({ outcome }) => outcome?.warning) ? "warn" : "";
   }
 
@@ -101,7 +134,7 @@ const Steps = (() => {
   const paragraph = (className, text) => text && element("p", className, text);
 
   function actionItem({ action, outcome }, index, acts) {
-    const [colour, sign, meaning] = !outcome ? ["", "–", "No outcome"] : outcome.ok ? ["good", "✓", "Done"] : ["bad", "✗", "Failed"];
+    const [colour, sign, meaning] = !outcome ? ["", "–", "Not done"] : outcome.ok ? ["good", "✓", "Done"] : ["bad", "✗", "Failed"];
     const icon = Object.assign(element("span", "action-sign", sign), { role: "img", ariaLabel: meaning });
     const hit = [outcome?.target, outcome?.end_target].filter(Boolean).map(describeTarget).join(" → ");
     const words = describeAction(action);
@@ -111,7 +144,7 @@ const Steps = (() => {
       paragraph("action-name", (acts.length > 1 ? `${index + 1}. ` : "") + words),
       paragraph("muted", hit && !words.endsWith(hit) && `${outcome.sent ? "Hit" : "Aimed at"} ${hit}`),
       paragraph("text", outcome?.message),
-      paragraph("muted", skipped && "Skipped, because an earlier action failed."),
+      paragraph("muted", !outcome && (skipped ? "Skipped, because an earlier action failed." : "Not known to be done.")),
       paragraph("note warn", outcome?.warning),
     );
   }
@@ -137,17 +170,17 @@ const Steps = (() => {
     return element("article", "step",
       element("header", "",
         element("h2", "", step.final ? title(step) : `Step ${step.number}`),
+        paragraph("text", step.words),
         paragraph("step-address muted", observation.title),
         address,
       ),
-      paragraph("", step.final && "How the run left the page."),
       paragraph("note bad text", step.failure),
-      paragraph("note", !step.final && !step.decision && !step.failure && "No reply from the model."),
+      paragraph("note", !step.words && !step.decision && !step.failure && "No reply from the model."),
       paragraph("note", observation.dialog && `Open ${observation.dialog.kind}: ${observation.dialog.message ?? ""}`),
       ...(observation.notes ?? []).map((note) => paragraph("note", note)),
       ...(decision.notices ?? []).map((notice) => paragraph("note warn", notice)),
       paragraph("note bad", decision.problem && `Unusable reply: ${decision.problem}`),
-      section("Thought", paragraph("text", decision.thought)),
+      section("Thought", paragraph("text", !step.words && decision.thought)),
       section(step.acts.length > 1 ? "Actions" : "Action", step.acts.length && element("ol", "actions", ...step.acts.map(actionItem))),
       section("Raw reply", paragraph("code", decision.raw)),
       section("Time", timing(step)),
@@ -179,13 +212,14 @@ const Steps = (() => {
     };
   }
 
-  // Draws over `image`, whose parent must have the class "shot". Replaces what was drawn there before.
-  function draw(image, step) {
-    const ratio = (step.image?.width ?? image.naturalWidth) / (step.image?.height ?? image.naturalHeight);
+  function marksOf({ image, acts }, step) {
+    const ratio = image.width / image.height;
     const footer = element("div", "captions");
     const marks = Object.assign(element("div", "marks", footer), { ariaHidden: "true" });
     const captioned = [];
-    step.acts.forEach(({ action, outcome }, index) => {
+    acts.forEach((act) => {
+      const { action, outcome } = act;
+      const index = step.acts.indexOf(act);
       const vector = SCROLL_VECTORS[action.direction];
       const from = outcome?.position ?? pointOf(action.at) ?? (vector && MIDDLE);
       const to = vector
@@ -200,8 +234,7 @@ const Steps = (() => {
       captioned.push(from);
       Object.assign(marks.appendChild(caption).style, besideMarker(from, to));
     });
-    image.parentElement.querySelector(".marks")?.remove();
-    image.after(marks);
+    return marks;
   }
 
   // For a result's status, or "running", or "interrupted".
@@ -235,5 +268,5 @@ const Steps = (() => {
     button.hidden = false;
   }
 
-  return { element, fold, describeTarget, describeAction, title, tone, detail, draw, badge, themeToggle, remember, remembered };
+  return { element, fold, describeTarget, describeAction, title, tone, detail, views, pictured, badge, themeToggle, remember, remembered };
 })();

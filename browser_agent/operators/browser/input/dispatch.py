@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import assert_never
 
 from browser_agent.core import actions
+from browser_agent.core.control import until_paused
 from browser_agent.core.errors import ActionFailed, TargetError
 from browser_agent.core.field_formats import FORMATS, dates_in
 from browser_agent.core.playwright_terms import playwright_keys
@@ -105,7 +106,7 @@ class Dispatch:
                 self.did = f"Saw {quote(action.until)}" if action.until else "Waited"
                 if action.check and not action.until:
                     self.did = f"Passed {quote(action.check, 200)}"
-                await wait_for_change(self.state, self.tab, action.seconds)
+                await until_paused(wait_for_change(self.state, self.tab, action.seconds))
             case actions.Read() | actions.Find() | actions.Note() | actions.CallTool():
                 raise ActionFailed(f"{action.kind} is no input")
             case _ if isinstance(action, actions.Browsing):

@@ -6,17 +6,20 @@ from browser_agent.operators.browser.state import BrowserState
 
 
 async def move_pointer(state: BrowserState, to: Point) -> None:
-    if state.pictured:
-        geometry = state.pictured.geometry
+    if state.live and not state.tabs.current.dialog:
+        geometry = state.live.geometry
         await attempt(state.tabs.current.page.mouse.move(*geometry.mouse(*geometry.layout(to))))
 
 
-async def hold_button(state: BrowserState, held: bool) -> None:
+async def hold_button(state: BrowserState, held: bool, clicks: int) -> None:
     mouse = state.tabs.current.page.mouse
-    await attempt(mouse.down() if held else mouse.up())
+    if not (state.widget or state.tabs.current.dialog):  # either covers the page
+        await attempt(mouse.down(click_count=clicks) if held else mouse.up(click_count=clicks))
 
 
 async def private_field(state: BrowserState) -> Element | None:
+    if state.tabs.current.dialog:
+        return None
     focus = await attempt(state.elements.focus(state.tabs.current))
     return focus.element if focus and (focus.password or await attempt(focus.surface.ask("focusIsPrivate"))) else None
 

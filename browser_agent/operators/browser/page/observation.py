@@ -56,12 +56,14 @@ async def observe(state: BrowserState, view: View) -> Observation:
     )
 
 
-async def picture(state: BrowserState, *, marks: bool) -> Screenshot:
-    tab = state.tabs.current
+async def picture(state: BrowserState, *, marks: bool, live: bool) -> Screenshot:
+    tab, last = state.tabs.current, state.live if live else state.pictured
     if tab.dialog or tab.traffic.loading:
-        plain = state.pictured if state.pictured and state.pictured.tab is tab else blank(tab)
+        plain = last if last and last.tab is tab else blank(tab)
     else:
-        plain = state.pictured = await look(tab, state.elements, state.scope.redactor, marks=marks, remember=False)
+        redactor = state.scope.redactor.for_driver() if live else state.scope.redactor
+        plain = await look(tab, state.elements, redactor, marks=marks, remember=False)
+        state.live, state.pictured = (plain, state.pictured) if live else (state.live, plain)
     _show_dialog(state, tab)
     return _with_overlays(state, plain).screenshot
 

@@ -187,6 +187,7 @@ class OptionList:
     owner: Target | None = None
     current: int = -1
     first: int = 0
+    typed: str = ""
 
     @property
     def note(self) -> str:
@@ -201,6 +202,14 @@ class OptionList:
     def showing(self, index: int) -> OptionList:
         index = max(0, min(index, len(self.options) - 1))
         return replace(self, current=index, first=max(min(self.first, index), index - self.layout.shown + 1))
+
+    def typed_ahead(self, text: str) -> OptionList:
+        """A person's keys come one by one. They move the highlight, and start anew once no entry begins so."""
+        for typed in (self.typed + text, text):
+            for index, option in enumerate(self.options):
+                if not option.disabled and fold(option.label).startswith(fold(typed)):
+                    return replace(self.showing(index), typed=typed)
+        return self
 
     def respond(self, action: Operation, at: Position) -> Response:
         keys, over = _keys(action), inside(self.layout.box, at)
