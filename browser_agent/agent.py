@@ -284,7 +284,7 @@ class GUIAgent:
         try:
             verdict = await call(verify, subject)
         except AssertionError as error:
-            return f"the check failed: {quote(str(error), 400)}"
+            return f"the check failed: {shorten(' '.join(str(error).split()), 400)}"
         return None if verdict else f"the check returned {verdict!r}"
 
     def _remember(self, running: asyncio.Task[Result]) -> None:

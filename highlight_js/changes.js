@@ -70,6 +70,7 @@ function noteOrigin(record) {
 }
 
 function noteMutations(records) {
+  for (const { attributeName, oldValue, target } of records) if (attributeName === 'type' && oldValue === 'password') werePasswords.add(target);
   if (preloadingForbidden) removeSpeculationRules(records);
   for (const record of records.slice(-100)) {
     const element = record.target instanceof Element ? record.target : record.target.parentElement;
@@ -93,6 +94,7 @@ function noteMutations(records) {
     }
   }
 }
+const werePasswords = new WeakSet(); // until "Show password" was pressed
 const mutations = new MutationObserver(noteMutations);
 
 // Whether the running script has just put an empty, inert shape into the control under the pointer.

@@ -39,7 +39,7 @@ api.focus = () => {
     stale: moved && !rerendered,
     multiline: element.localName === 'textarea' || kindOf(element) === 'editor',
     oneCharacter: element.maxLength === 1,
-    password: element.type === 'password' || /(current|new)-password/.test(element.autocomplete ?? ''),
+    password: element.type === 'password' || werePasswords.has(element) || /(current|new)-password/.test(element.autocomplete ?? ''),
     widget: widgetOf(element),
   };
 };

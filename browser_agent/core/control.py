@@ -5,12 +5,14 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextvars import ContextVar
 from typing import Any
 
 from .capabilities import PageReader
 from .errors import TargetError
+
+USED_BY_A_PERSON = "a person has used the screen since the screenshot. Look at the new one"
 
 
 class Control:
@@ -69,7 +71,7 @@ class Control:
     async def before_acting(self) -> bool:
         waited = await self.checkpoint()
         if self.page_changed:
-            raise TargetError("a person has used the browser since the screenshot. Look at the new one")
+            raise TargetError(USED_BY_A_PERSON)
         self.idle.clear()
         return waited
 
@@ -105,6 +107,23 @@ async def await_change(reader: PageReader, seconds: float) -> bool:
 
 async def sleep(seconds: float) -> None:
     await (control.sleep(seconds) if (control := current.get()) else asyncio.sleep(seconds))
+
+
+@contextlib.asynccontextmanager
+async def timeout(seconds: float | None) -> AsyncIterator[asyncio.Timeout]:
+    """Like `asyncio.timeout`, on the clock that stands still during a pause."""
+
+    async def expire(seconds: float) -> None:
+        await sleep(seconds)
+        deadline.reschedule(0)
+
+    async with asyncio.timeout(None) as deadline:
+        watch = asyncio.create_task(expire(seconds)) if seconds else None
+        try:
+            yield deadline
+        finally:
+            if watch:
+                watch.cancel()
 
 
 async def until_paused(waiting: Coroutine[Any, Any, object]) -> None:

@@ -12,8 +12,8 @@ from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt,
 
 from . import control
 from .actions import Action, CallUser, Drag, Finished, GiveUp, Hover, Scroll, Studying, Terminal, Type, Wait, place_of
-from .control import Control
-from .errors import BrowserAgentError, EndRun, ScreenshotError, SettingsError, Status
+from .control import USED_BY_A_PERSON, Control
+from .errors import BrowserAgentError, EndRun, ModelError, ScreenshotError, SettingsError, Status
 from .events import Acted, Decided, Ended, Started
 from .gate import Gate, call
 from .numbering import Numbering
@@ -103,7 +103,11 @@ class Run:
 
     async def _decide(self, observation: Observation, outcomes: Sequence[Outcome]) -> Decision:
         await self.control.checkpoint()
-        decision = await self.conversation.decide(observation, outcomes)
+        try:
+            decision = await self.conversation.decide(observation, outcomes)
+        except ModelError:
+            await self.control.checkpoint()  # the run must not end under the hands of someone who has taken over
+            raise
         self._usage += decision.usage
         await self.numbering.number_observation()
         number = self.numbering.number
@@ -160,6 +164,8 @@ class Run:
 
     async def _hear(self, action: Terminal, decision: Decision) -> Outcome:
         """Answers an action that addresses the user, not the page."""
+        if self.control.page_changed:
+            return Outcome(message=f"Not done: {USED_BY_A_PERSON}.", ok=False, sent=False)
         if isinstance(action, GiveUp):
             raise EndRun("error", action.reason or decision.thought or "The model gave up.")
         if isinstance(action, CallUser):
@@ -216,15 +222,8 @@ class Run:
     async def _supervise(self) -> tuple[Status, str]:
         worker = asyncio.create_task(self._work())
         self.control.govern(worker)
-        deadline = asyncio.timeout(None)
-
-        async def expire(seconds: float) -> None:
-            await self.control.sleep(seconds)
-            deadline.reschedule(0)
-
-        watch = asyncio.create_task(expire(self.limits.timeout)) if self.limits.timeout else None
         try:
-            async with deadline:
+            async with control.timeout(self.limits.timeout) as deadline:
                 await worker
         except TimeoutError:
             if not deadline.expired():
@@ -240,9 +239,6 @@ class Run:
             raise
         except BrowserAgentError as error:
             return "error", str(error)
-        finally:
-            if watch:
-                watch.cancel()
         return "finished", ""
 
     async def _end(self, status: Status, reason: str, started: float) -> Result:

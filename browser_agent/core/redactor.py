@@ -68,6 +68,10 @@ class Redactor:
         if stand_in != MASK and not is_common(value.strip()):
             self._named[value] = stand_in
 
+    def forget(self, value: str) -> None:
+        for patterns in (self._secrets, self._on_screen, self._everything, self._private):
+            patterns.remove(value)
+
     def for_driver(self) -> Redactor:
         live = copy.copy(self)
         live._on_screen = _Patterns()
@@ -163,11 +167,19 @@ class _Patterns:
         if not (value := value.strip()) or value in self.values:
             return
         self.values[value] = stand_in
+        self._compile()
+
+    def remove(self, value: str) -> None:
+        if self.values.get(value) == MASK:  # a declared secret has a name, and stays
+            del self.values[value]
+            self._compile()
+
+    def _compile(self) -> None:
         longest_first = sorted(self.values, key=len, reverse=True)
         self._stand_ins = [self.values[value] for value in longest_first]
         kept = "|".join(map(re.escape, set(self._stand_ins)))
         groups = "|".join(f"({'|'.join(forms_of(value))})" for value in longest_first)
-        self._pattern = re.compile(f"{kept}|{groups}", re.IGNORECASE)
+        self._pattern = re.compile(f"{kept}|{groups}", re.IGNORECASE) if groups else None
 
     def find(self, text: str) -> Iterable[re.Match[str]]:
         return (found for found in self._pattern.finditer(text) if found.lastindex) if self._pattern else ()

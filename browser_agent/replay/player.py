@@ -88,18 +88,27 @@ class Replaying(Program):
             except TargetError as missing:
                 yield self._hand_over(name, TargetError(self._brief.redact(str(missing))))
             self.played.append(step)
+        await self._pass_over(len(self._users_steps) + 1)
         while True:  # a claim that `verify` rejects stays rejected: every step has been sent
             yield Decision(actions=(actions.Finished(),))
 
     async def _begin(self, step: RecordedStep, position: int) -> str:
         """Returns what the step is called in a reason."""
         if self._is_numbered and step.number:
+            await self._pass_over(step.number)
             own = self._users_steps[step.number - 1]
             await self._brief.numbering.begin(str(own.source), typed=own.typed, number=step.number)
             return f"Step {step.number} of the recording ({own.source})"
         typed = step.action.text or "" if isinstance(step.action, actions.Type | actions.AnswerDialog) else ""
         await self._brief.numbering.begin(str(step), typed=typed, number=position)
         return f"Step {position} of the recording ({step})"
+
+    async def _pass_over(self, until: int) -> None:
+        """A step that left nothing to replay, such as a timed wait, keeps its place in the count."""
+        numbering = self._brief.numbering
+        for number in range(numbering.number + bool(numbering.words), until) if self._is_numbered else ():
+            own = self._users_steps[number - 1]
+            await numbering.begin(str(own.source), typed=own.typed, number=number)
 
     async def _play(self, step: RecordedStep, name: str) -> AsyncIterator[Decision]:
         """Raises `TargetError` only while nothing of the step has been sent."""

@@ -138,7 +138,7 @@ def test_a_take_over_signs_in_unseen_by_the_model(page, web, endpoint):
         verdict(page).to_contain_text("Finished")
     assert web.reports == ["zoë-77 sesame"]
     assert (
-        "a person has used the browser" in endpoint.requests[1].text
+        "a person has used the screen" in endpoint.requests[1].text
         and box_of(endpoint.requests[1].images[-1], RED) is None
     )
     kept = endpoint.requests[1].raw + next(Path().rglob("run.jsonl")).read_text()
@@ -381,3 +381,64 @@ def test_past_runs_are_newest_first_and_older_ones_can_be_reached(page, web):
         page.goto(link)
         press(page, "Older runs")
         expect(page.locator("#runs .task")).to_have_text([f"Task {number}." for number in reversed(range(35))])
+
+
+def test_a_claim_and_a_time_out_from_before_a_take_over_do_not_end_the_run(page, web, endpoint):
+    web.pages["/"] = BUTTON
+    go_on = threading.Event()
+    endpoint.replies = [lambda request: go_on.wait(60) and FINISHED, CLICK, FINISHED]
+    with console("--url", web.url, *endpoint.flags(), "--model-timeout", "5") as link:
+        page.goto(link)
+        run(page, "Pay.")
+        assert eventually(lambda: endpoint.requests, 30)
+        take_over(page)
+        page.wait_for_timeout(5500)
+        go_on.set()
+        press(page, "Hand back")
+        verdict(page).to_contain_text("Finished")
+        expect(page.locator("#steps li").first).to_contain_text("(not done)")
+    assert (web.reports, len(endpoint.requests)) == (["1"], 3)
+
+
+def test_a_question_about_an_action_is_asked_anew_after_a_take_over(page, web):
+    web.pages["/"] = f"<button style='{PAD}0' onclick='report(1); innerText = `Pay`'>Pay</button>"
+    with console("--url", web.url) as link:
+        page.goto(link)
+        page.get_by_label("Ask before each action").check()
+        run(page, "click Pay")
+        expect(page.locator("#asked")).to_contain_text("Pay")
+        take_over(page)
+        expect(page.locator("#question")).to_be_hidden()
+        press(page, "Hand back")
+        expect(page.locator("#mode")).to_have_text("Waiting for you")
+        assert web.reports == []
+        press(page, "Allow")
+        verdict(page).to_contain_text("Finished")
+    assert web.reports == ["1"]
+
+
+def test_a_shown_password_stays_hidden_and_a_card_code_only_while_its_field_holds_it(page, web):
+    web.pages["/"] = f"""<input id=a type=password style='{PAD}0' onchange='n.textContent = value'><p id=n></p>
+    <button style='{PAD}100px' onclick="a.type = 'text'">Show</button><input autocomplete=cc-csc style='{PAD}200px'>
+    <input list=towns style='{PAD}300px' onchange=report(value)><datalist id=towns><option>Bern<option>Berlin</datalist>"""
+    web.pages["/stock"] = "<p>Left: 123</p><script>onclick = () => confirm('Sure?')</script><button>Ask</button>"
+    with console("--url", web.url) as link:
+        page.goto(link)
+        place = take_over(page)
+        for y, text in ((150, ""), (50, "tangerine"), (250, "123"), (350, "Berl")):
+            page.mouse.click(*place(50, y))
+            page.keyboard.type(text)
+        for key in ("ArrowDown", "Enter", "Tab"):
+            page.keyboard.press(key)
+        assert eventually(lambda: "Berlin" in web.reports, 30), web.reports
+        press(page, "Hand back")
+        run(page, 'check that the page shows "tangerine"')
+        expect(page.locator("#runs li")).to_have_count(1)
+        assert "tangerine" not in page.inner_text("#runs")
+        page.get_by_label("Start address").fill(f"{web.url}/stock")
+        run(page, "click Ask")  # leaves a dialog open, which must not keep the next start address from loading
+        expect(page.locator("#runs li")).to_have_count(2)
+        run(page, 'check that the page shows "Left: 123"')
+        expect(page.locator("#runs li")).to_have_count(3)
+        expect(page.locator("#runs li").first).to_contain_text("Left: 123")
+        expect(page.locator("#runs li").first).to_contain_text("Save recording")

@@ -51,6 +51,7 @@ def test_reason_terminal_and_report_count_the_users_steps_also_in_a_replay(web, 
     report = reader()
     assert "{{" not in report.inner_text("body")
     expect(report.get_by_role("tab").first).to_have_text('1 type "Ada" into Name')
+    expect(report.get_by_role("tab").nth(2)).to_have_text("3 wait 0.1 seconds")
     for tab in report.get_by_role("tab").all():
         tab.click()
         expect(report.locator("#stage img")).to_be_visible()
@@ -88,7 +89,9 @@ def test_a_run_that_is_cut_off_opens_on_its_step(web, reader, ending):
 def test_a_failed_expect_text_opens_on_the_check(web, reader):
     web.pages["/"] = FORM
     run_batch([{"url": web.url, "task": "click Save", "expect_text": "Thanks"}], "out")
-    opens_on(reader(), "Final check", "does not show “Thanks”", "Saved")
+    report = reader()
+    opens_on(report, "Final check", "failed: the page does not show “Thanks”", "Saved")
+    assert "Look again" not in report.inner_text("#detail")
 
 
 def test_a_marker_lies_on_its_target_and_in_view(show, steps, reader):
@@ -129,5 +132,6 @@ def test_a_long_run_on_a_page_that_changes_little_is_kept_small_and_looks_the_sa
         }"""
     )
     images = [Image.open(file).convert("RGB") for file in (io.BytesIO(bytes(drawn)), max(record.folder.glob("*.jpg")))]
-    assert box_of(images[0], RED, 110) == pytest.approx(box_of(images[1], RED, 110), abs=3)
+    blurred = [image.convert("L").reduce(8) for image in images]
+    assert ImageChops.difference(*blurred).getextrema()[1] < 25
     assert max(ImageStat.Stat(ImageChops.difference(*images)).mean) < 1

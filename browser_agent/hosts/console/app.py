@@ -140,10 +140,10 @@ class Console:
             match order:
                 case {"do": "run", "task": str(task), "url": str(url), "confirm": bool(confirm)}:
                     state.start(task, url, confirm=confirm)
-                case {"do": "pause" | "resume" | "stop" as name}:
+                case {"do": "pause" | "resume" | "stop" | "take_over" as name}:
                     getattr(state, name)()
-                case {"do": "take_over" | "hand_back" as name}:
-                    await getattr(state, name)()
+                case {"do": "hand_back"}:
+                    await state.hand_back()
                 case {"do": "input", "event": dict(event)}:
                     await state.pass_on_input(event)
                 case {"do": "answer", "question": str(question), "text": str() | None as text}:

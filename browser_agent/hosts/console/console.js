@@ -3,7 +3,7 @@
 const $ = id => document.getElementById(id);
 const { element } = Steps;
 const withToken = path => `${path}?token=${encodeURIComponent(new URLSearchParams(location.search).get('token'))}`;
-const MODES = { idle: 'Ready', running: 'Running', paused: 'Paused', asking: 'Waiting for you', driving: 'You are driving', offline: 'Not connected' };
+const MODES = { idle: 'Ready', running: 'Running', paused: 'Paused', asking: 'Waiting for you', taking_over: 'Finishing the action…', driving: 'You are driving', offline: 'Not connected' };
 const DOUBLE_CLICK_MILLISECONDS = 900;
 let socket;
 let state = {};
@@ -25,7 +25,7 @@ function connect() {
 function show(next) {
   const differs = name => JSON.stringify(next[name]) !== JSON.stringify(state[name]);
   showControls(next);
-  if (differs('question')) showQuestion(next.question);
+  if (differs('question') || differs('mode')) showQuestion(next.mode === 'driving' && next.question?.kind === 'confirm' ? null : next.question);
   if (differs('examples')) $('examples').replaceChildren(...next.examples.map(exampleButton));
   if (differs('settings')) showSettings(next.settings);
   if (differs('confirming')) $('confirm').checked = next.confirming;
@@ -51,13 +51,13 @@ function show(next) {
 function showControls({ mode, running }) {
   const shown = {
     pause: mode === 'running' || mode === 'asking', resume: mode === 'paused', stop: running, hand_back: mode === 'driving',
-    take_over: mode !== 'driving' && mode !== 'offline', hint: mode === 'driving', controls: mode === 'driving',
+    take_over: !['driving', 'taking_over', 'offline'].includes(mode), hint: mode === 'driving', controls: mode === 'driving',
   };
   for (const [id, visible] of Object.entries(shown)) $(id).hidden = !visible;
   $('run').disabled = mode !== 'idle';
   $('confirm').disabled = $('open-settings').disabled = mode === 'offline';
   $('mode').textContent = MODES[mode];
-  $('mode').className = `badge ${{ running: 'good', paused: 'warn', asking: 'warn', driving: 'warn', offline: 'bad' }[mode] ?? ''}`;
+  $('mode').className = `badge ${{ running: 'good', paused: 'warn', asking: 'warn', taking_over: 'warn', driving: 'warn', offline: 'bad' }[mode] ?? ''}`;
   document.body.classList.toggle('driving', mode === 'driving');
 }
 
@@ -90,7 +90,7 @@ function showStep(step) {
   const following = list.scrollTop + list.clientHeight >= list.scrollHeight - 40;
   const thought = step.decision?.raw ? step.decision.thought : '';
   const isLast = step === steps.at(-1);
-  const isPending = step.words ? isLast && (!step.ended || step.failure) : step.acts.some(({ outcome }) => !outcome);
+  const isPending = step.words ? isLast && (!step.ended || step.failure) : step.acts.some(({ outcome }) => !(outcome?.ok || outcome?.sent));
   const title = `${step.final ? '' : `${step.number}. `}${Steps.title(step)}${isPending ? ' (not done)' : ''}`;
   const details = element('details', '', element('summary', Steps.tone(step), title, element('span', 'muted', thought)));
   const load = ({ number }) => Object.assign(new Image(), { src: withToken(`/shots/${number}`) });

@@ -16,7 +16,7 @@ from browser_agent.core.errors import BrowserAgentError, EndRun, SettingsError
 from browser_agent.core.events import Ended, Event, screenshot_of
 from browser_agent.core.files import write_atomically
 from browser_agent.core.redactor import map_text
-from browser_agent.core.targets import Target
+from browser_agent.core.targets import Element, Target
 from browser_agent.hosts.examples import SHOP_PASSWORD, secrets_for
 from browser_agent.models.factory import make_model
 from browser_agent.operators.browser.operator import BrowserOperator
@@ -28,7 +28,7 @@ from .take_over import TakeOver
 from .wording import in_console_words
 
 RECORDING = "recording.json"
-_FRAME_SECONDS = {"driving": 0.05, "running": 0.25, "paused": 0.25, "asking": 0.25, "idle": 0.5}
+_FRAME_SECONDS = {"driving": 0.05, "idle": 0.5}
 _DONE_BY_HAND = "I have done it in the browser. Look again and go on."
 
 
@@ -56,7 +56,9 @@ class ConsoleState:
         self._run: asyncio.Task[None] | None = None
         self._paused = False
         self._take_over: TakeOver | None = None
+        self._taking_over = False
         self._taken_over = False
+        self._short_codes: list[tuple[Element, str]] = []
         self._answer: asyncio.Future[str | None] | None = None
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -64,6 +66,8 @@ class ConsoleState:
     def mode(self) -> str:
         if self._take_over:
             return "driving"
+        if self._taking_over:
+            return "taking_over"
         if self._run is None:
             return "idle"
         if self._paused:
@@ -105,10 +109,10 @@ class ConsoleState:
                 if (shot.data, address, tabs) != (self.frame, self.address, self.tabs):
                     self.frame, self.address, self.tabs = shot.data, address, tabs
                     self.changed()
-            await asyncio.sleep(_FRAME_SECONDS[self.mode])
+            await asyncio.sleep(_FRAME_SECONDS.get(self.mode, 0.25))
 
     def start(self, task: str, url: str, *, confirm: bool) -> None:
-        if self._run or self._take_over:
+        if self._run or self._take_over or self._taking_over:
             raise SettingsError("Stop the run, or hand the browser back, before starting another.")
         self.confirming = confirm
         self._run = self.spawn(self._carry_out(task, url))
@@ -120,7 +124,7 @@ class ConsoleState:
             self._agent.pause()
 
     def resume(self, *, page_changed: bool = False) -> None:
-        if self._take_over:
+        if self._take_over or self._taking_over:
             return
         self._paused = False
         if self._agent:
@@ -132,12 +136,20 @@ class ConsoleState:
         elif self._run:  # it is still opening its start page
             self._run.cancel()
 
-    async def take_over(self) -> None:
-        browser, agent = await self._open()
+    def take_over(self) -> None:
+        self._taking_over = True
         self.pause()
-        await agent.between_actions()
-        self._taken_over = True
-        self._take_over = self._take_over or TakeOver(browser, agent.redactor)
+        self.spawn(self._await_the_browser())
+
+    async def _await_the_browser(self) -> None:
+        try:
+            browser, agent = await self._open()
+            self.pause()
+            await agent.between_actions()
+            self._taken_over = True
+            self._take_over = self._take_over or TakeOver(browser, agent.redactor)
+        finally:
+            self._taking_over = False
 
     async def pass_on_input(self, event: dict[str, Any]) -> None:
         if self._take_over:
@@ -146,10 +158,11 @@ class ConsoleState:
     async def hand_back(self) -> None:
         if self._take_over:
             await self._take_over.let_go()
+            self._short_codes += self._take_over.short_codes
             self._take_over = None
-            if self.question and self.question["kind"] == "question":
-                self.answer(self.question["id"], _DONE_BY_HAND)
             self.resume(page_changed=self.running)
+            if question := self.question:  # an action that is let through now is dropped, as the page has changed
+                self.answer(question["id"], _DONE_BY_HAND if question["kind"] == "question" else "yes")
 
     def answer(self, question: str, text: str | None) -> None:
         if self.question and self.question["id"] == question and self._answer and not self._answer.done():
@@ -188,6 +201,10 @@ class ConsoleState:
             agent.pause()
         if url.strip():
             await browser.goto(url)
+        for field, code in list(self._short_codes):
+            if await browser.value_of(field) != code:  # off the page, 123 is an ordinary number again
+                agent.redactor.forget(code)
+                self._short_codes.remove((field, code))
         with tempfile.TemporaryDirectory() as folder:
             recording = Path(folder, RECORDING)
             events = agent.stream(

@@ -18,6 +18,7 @@ from browser_agent.core.results import View
 from browser_agent.core.targets import Element, Point
 
 _SHORTEST_HIDDEN = 3
+_LONGEST_CARD_CODE = 4
 _CLICKS = {"click": actions.Click, "right_click": actions.RightClick, "middle_click": actions.MiddleClick}
 _BROWSING: TypeAdapter[actions.Browsing] = TypeAdapter(actions.Browsing)
 
@@ -33,6 +34,8 @@ class TakeOver:
         self._typed = ""
         self._fields: dict[str, Element] = {}
         self._dragging = False
+        self.short_codes: list[tuple[Element, str]] = []
+        """Numbers so short that they need hiding only while their fields hold them."""
 
     async def use(self, event: dict[str, Any]) -> None:
         """Raises `ActionFailed` for what the person could not tell from the picture, such as a refused address."""
@@ -114,6 +117,9 @@ class TakeOver:
         typed, fields, self._typed, self._fields = self._typed, self._fields.values(), "", {}
         # A field holds something else after an edit in its middle, or when the page moved the focus on.
         values = [await self._operator.value_of(field) for field in fields]
+        for field, text in zip(fields, values, strict=True):
+            if text and text.isdigit() and len(text) <= _LONGEST_CARD_CODE and field.kind != "password":
+                self.short_codes.append((field, text))
         for text in (typed, *values):
             if isinstance(text, str) and len(text.strip()) >= _SHORTEST_HIDDEN:
                 self._redactor.hide(text)

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlsplit
 
+from browser_agent.core import control
 from browser_agent.core.addresses import credentials_in
 from browser_agent.core.errors import ModelError
 from browser_agent.core.redactor import Redactor
@@ -81,7 +82,7 @@ class Client:
         # The typed methods walk every image's text on the way out, and do not validate what comes back.
         options: openai.RequestOptions = {} if self.endpoint.api_key else {"headers": {"Authorization": openai.omit}}
         try:
-            async with asyncio.timeout(self.endpoint.timeout):
+            async with control.timeout(self.endpoint.timeout):
                 if method == "POST":
                     text = await client.post(path, cast_to=str, content=json.dumps(body).encode(), options=options)
                 else:

@@ -394,8 +394,8 @@ class BrowserOperator:
         field = await raw.private_field(state)
         if isinstance(state.widget, OptionList) and state.widget.kind != "datalist":
             state.widget = state.widget.typed_ahead(text)
-        elif state.widget or self.inspector.has_dialog:  # the page would not hear it
-            await self.observe(View(screenshot=False))
+        elif state.widget or self.inspector.has_dialog or await raw.has_suggestions(state):
+            await self.observe(View())  # so that a stand-in hears the text, or opens
             await self.execute(Type(text=text))
         else:
             await raw.enter_text(state, text)

@@ -181,7 +181,7 @@ const Steps = (() => {
       ...(decision.notices ?? []).map((notice) => paragraph("note warn", notice)),
       paragraph("note bad", decision.problem && `Unusable reply: ${decision.problem}`),
       section("Thought", paragraph("text", !step.words && decision.thought)),
-      section(step.acts.length > 1 ? "Actions" : "Action", step.acts.length && element("ol", "actions", ...step.acts.map(actionItem))),
+      section(step.acts.length > 1 ? "Actions" : "Action", !step.final && step.acts.length && element("ol", "actions", ...step.acts.map(actionItem))),
       section("Raw reply", paragraph("code", decision.raw)),
       section("Time", timing(step)),
       section("Tokens", paragraph("", read + written && `${read.toLocaleString("en")} in, ${written.toLocaleString("en")} out`)),

@@ -24,6 +24,11 @@ async def private_field(state: BrowserState) -> Element | None:
     return focus.element if focus and (focus.password or await attempt(focus.surface.ask("focusIsPrivate"))) else None
 
 
+async def has_suggestions(state: BrowserState) -> bool:
+    focus = await attempt(state.elements.focus(state.tabs.current))
+    return bool(focus and focus.element and focus.element.role == "combobox" and focus.element.kind != "select")
+
+
 async def enter_text(state: BrowserState, text: str) -> None:
     keyboard = state.tabs.current.page.keyboard
     await attempt(keyboard.type(text) if len(text) == 1 else keyboard.insert_text(text))

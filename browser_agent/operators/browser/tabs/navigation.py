@@ -27,6 +27,9 @@ _ADVICE = {
 
 async def open_start_page(state: BrowserState, url: str) -> None:
     tab = await state.tabs.ready()
+    if tab.dialog:  # left by an earlier run, and nothing loads while it is open
+        await attempt(tab.dialog.dismiss())
+        tab.dialog_closed()
     if state.allow_list:
         state.allow_list.forget_blocked()
     try:
