@@ -45,8 +45,9 @@ test-floors: setup .floors/installed
 test-field: setup setup-field
 	$(BIN)/pytest tests/field -n 3 --dist worksteal
 
-# Other people's widget libraries and applications. Needs npm and micromamba.
+# Other people's widget libraries and applications. Needs npm, micromamba and apt.
 setup-field: .field/python/installed .field/gitea/installed .field/npm/built
+	$(PYTHON) scripts/ensure_desktop.py
 
 .field/python/installed: tests/field/applications/requirements.txt
 	$(PYTHON) -m venv .field/python

@@ -27,9 +27,10 @@ from .operators.browser.options import AttachOptions, LaunchOptions, PageOptions
 from .operators.browser.page.markdown import PAGE_CHARACTERS, Readable
 from .public import *  # noqa: F403
 from .run_options import Options, QuestionOptions, RunOptions
+from .sync_screens import AndroidOperator, DesktopOperator, ScreenOperator, VNCOperator
 from .web_search import search as searching
 
-__all__ = ["BrowserOperator", "GUIAgent", "run_batch", "search"]
+__all__ = ["AndroidOperator", "BrowserOperator", "DesktopOperator", "GUIAgent", "VNCOperator", "run_batch", "search"]
 __all__ += public.__all__
 
 T = TypeVar("T")
@@ -107,7 +108,7 @@ class GUIAgent:
 
     def __init__(
         self,
-        browser: BrowserOperator | Operator,
+        browser: BrowserOperator | ScreenOperator | Operator,
         model: Model | None = None,
         *,
         planner: VisionModel | None = None,
@@ -115,9 +116,9 @@ class GUIAgent:
     ) -> None:
         if isinstance(browser, Page):
             raise SettingsError("GUIAgent takes an operator. Wrap the page: GUIAgent(BrowserOperator(page)).")
-        self._browser = browser if isinstance(browser, BrowserOperator) else None
+        self._browser = browser if isinstance(browser, BrowserOperator | ScreenOperator) else None
         self._drive = self._browser.drive if self._browser else Driver()
-        core = browser.core if isinstance(browser, BrowserOperator) else browser
+        core = browser.core if isinstance(browser, BrowserOperator | ScreenOperator) else browser
         self.core = agent.GUIAgent(core, model, planner=planner, **_bridged(options))
 
     @property

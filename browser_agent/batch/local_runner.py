@@ -9,7 +9,8 @@ from pathlib import Path
 from browser_agent.agent import GUIAgent
 from browser_agent.core.actions import CallTool
 from browser_agent.core.addresses import credentials_in
-from browser_agent.core.errors import BrowserAgentError, EndRun, RecordError
+from browser_agent.core.capabilities import Witnessing, reader_of
+from browser_agent.core.errors import BrowserAgentError, EndRun, RecordError, missing_extra
 from browser_agent.core.evidence import MESSAGES
 from browser_agent.core.placeholders import Secret
 from browser_agent.core.protocols import Model
@@ -57,7 +58,10 @@ class LocalRunner:
             for credential in (each for url in settings.cdp for each in credentials_in(url)):
                 agent.redactor.hide_credential(credential)
             agent.redactor.hide_sign_in(task.url)
-            writes, started = WriteWatch(browser.page), False
+            writes, started = WriteWatch(browser.page) if isinstance(browser, BrowserOperator) else None, False
+
+            if not (reader := reader_of(browser)) and task.expect_text:
+                raise missing_extra("expect_text on this screen", "ocr")
 
             async def before_acting() -> None:
                 nonlocal started
@@ -70,16 +74,19 @@ class LocalRunner:
                         agent.records.failure = error
                         raise
                     started = True
-                    writes.begin()
+                    if writes:
+                        writes.begin()
 
             async def shows_expected_text(_: object) -> bool:
-                if not await await_text(browser, task.expect_text):
+                assert reader
+                if not await await_text(reader, task.expect_text):
                     raise AssertionError(f"the page does not show “{task.expect_text}”{await _instead(browser)}")
                 return True
 
             agent.before_acting = before_acting
             try:
-                await browser.goto(task.url)
+                if isinstance(browser, BrowserOperator):
+                    await browser.goto(task.url)
                 verify = shows_expected_text if task.expect_text else None
                 result = await agent.run(task.text, verify=verify, recording=settings.recording)
             except RunFailed as failure:
@@ -88,7 +95,9 @@ class LocalRunner:
                 reason = str(error) if isinstance(error, BrowserAgentError) else repr(error)
                 result = Result(task="", status="error", reason=reason)
             summary = self._summary(task, *agent.redactor.for_output((result, task.url)))
-            summary.may_have_acted = started and (writes.seen or _may_have_sent(result) or not browser.alive)
+            summary.may_have_acted = started and (
+                not writes or writes.seen or _may_have_sent(result) or not browser.alive
+            )
             if agent.records.failure:
                 summary.record_failure = str(agent.records.failure)
                 if summary.status != "finished" and not summary.may_have_acted:
@@ -123,8 +132,8 @@ def _may_have_sent(result: Result) -> bool:
     return cut_off or called or any(outcome.effect.sent_form for step in result.steps for outcome in step.outcomes)
 
 
-async def _instead(browser: BrowserOperator) -> str:
-    passages = await browser.passages()
+async def _instead(operator: object) -> str:
+    passages = await operator.passages() if isinstance(operator, Witnessing) else []
     for kinds in (MESSAGES, ("heading",), ("plain",)):
         if said := [each.text for each in passages if each.kind in kinds]:
             return f"; it says “{shorten(' '.join(said), 200)}”"

@@ -19,6 +19,7 @@ from browser_agent.core.placeholders import declare_secrets
 from browser_agent.core.protocols import Model
 from browser_agent.models.capabilities import FollowsSteps
 from browser_agent.models.factory import make_model, make_planner
+from browser_agent.operators.screen.from_settings import screens_in
 from browser_agent.replay import recording
 from browser_agent.run_options import Secrets, check_files
 from browser_agent.settings import Settings, load_settings
@@ -38,7 +39,7 @@ _TRIES_TO_RECORD = 3
 class BatchOptions(TypedDict, total=False):
     task: str | None
     """One task for all rows."""
-    workers: int
+    workers: int | None
     retry: bool
     """Run unfinished tasks again if they sent no write."""
     retry_acted: bool
@@ -55,11 +56,16 @@ class BatchOptions(TypedDict, total=False):
 async def run_batch(source: Source, output: str | Path, **options: Unpack[BatchOptions]) -> BatchResult:
     """Runs the rows of a file, or the given mappings. Run again with the same `output`, it carries on."""
     options = checked(BatchOptions, options, "run_batch", hint=" Settings go in settings={...}.")
-    setup, workers = _setup(options), options.get("workers", 4)
+    setup = _setup(options)
     settings, folder = setup.settings, Path(output).absolute()
+    if screens_in(settings) and options.get("scheduler"):
+        raise SettingsError("--scheduler applies to browsers. Screens are all driven from this machine.")
+    if (workers := options.get("workers")) is None:
+        workers = len(settings.screens) or 4
     if workers < 1:
         raise SettingsError("workers must be at least 1.")
-    tasks = load_tasks(source, Defaults(options.get("task"), settings.url, setup.secrets, _checker(setup)))
+    defaults = Defaults(options.get("task"), settings.url, setup.secrets, _checker(setup), not settings.screens)
+    tasks = load_tasks(source, defaults)
     if settings.recording and len({task.text for task in tasks}) > 1:
         raise SettingsError("A recording is of one task. Give that with --task, and let the columns fill it in.")
     ledger = Ledger(folder)
@@ -144,7 +150,7 @@ def _checker(setup: BatchSetup) -> Callable[[str, str], None]:
     parse = functools.cache(setup.model.steps) if isinstance(setup.model, FollowsSteps) else None
 
     def check(task: str, url: str) -> None:
-        if not hosts.allows(url):
+        if url and not hosts.allows(url):
             raise SettingsError("its url is not on the allow-list")
         if parse and not (setup.planner or recorded):
             parse(task)

@@ -43,6 +43,8 @@ class Defaults:
     secrets: Collection[str] = ()
     check: Callable[[str, str], object] = lambda task, url: None
     """Raises `SettingsError` for a task that cannot be run."""
+    has_pages: bool = True
+    """False on a desktop or a phone, where a task starts on whatever is shown."""
 
 
 def load_tasks(source: Source, defaults: Defaults) -> list[Task]:
@@ -93,11 +95,15 @@ def _task(number: int, row: Row, defaults: Defaults, seen: Counter[str]) -> Task
         if url.startswith("{{")
         else {name: percent_encode(value, safe="") for name, value in variables.items()}
     )
-    if not (url := fill(url, encoded) or first_address(fill(text, variables)) or ""):
+    if not defaults.has_pages:
+        if url and "url" not in map(column, names_in(text)):
+            raise ValueError("it has a url, which only a browser can open")
+        url = ""
+    elif not (url := fill(url, encoded) or first_address(fill(text, variables)) or ""):
         raise ValueError("it has no url. Fill in the url column, or give --url")
     if expected and not fill(expected, variables).strip():
         raise ValueError(f"its expect_text, {expected}, is empty")
-    url, expected = web_address(url), fill(expected, variables)
+    url, expected = url and web_address(url), fill(expected, variables)
     defaults.check(text, url)
     fingerprint = digest(
         text, url.rstrip("/"), expected, *(f"{name}={value}" for name, value in sorted(variables.items()))

@@ -219,6 +219,35 @@ class AnswerDialog(BaseAction):
         return f"{'accept' if self.accept else 'dismiss'} the dialog"
 
 
+class LongPress(BaseAction):
+    """Touch and hold."""
+
+    kind: Literal["long_press"] = "long_press"
+    at: Place
+    seconds: float = Field(default=1, gt=0, le=10)
+
+
+class Swipe(BaseAction):
+    """Slide a finger from one place to another."""
+
+    kind: Literal["swipe"] = "swipe"
+    at: Place
+    to: Place
+
+
+class Home(BaseAction):
+    """Go to the home screen."""
+
+    kind: Literal["home"] = "home"
+
+
+class OpenApp(BaseAction):
+    """Open an app, by its name or its package."""
+
+    kind: Literal["open_app"] = "open_app"
+    text: str = Field(min_length=1, max_length=255)
+
+
 class Wait(BaseAction):
     """Wait until the page changes."""
 
@@ -290,6 +319,7 @@ class GiveUp(BaseAction):
 
 Pointing = Click | DoubleClick | RightClick | MiddleClick | Hover
 Browsing = Navigate | Back | Forward | Reload | NewTab | SwitchTab | CloseTab
+OnAPhone = LongPress | Swipe | Home | OpenApp
 Studying = Read | Find | Note
 Operation = (
     Pointing
@@ -303,6 +333,7 @@ Operation = (
     | Scroll
     | Browsing
     | AnswerDialog
+    | OnAPhone
     | Wait
     | Studying
     | CallTool
@@ -310,7 +341,8 @@ Operation = (
 Terminal = Finished | CallUser | GiveUp
 Action = Annotated[Operation | Terminal, Field(discriminator="kind")]
 
-OPERATIONS: frozenset[type[BaseAction]] = frozenset(get_args(Operation)) - {Read, Find, Note, CallTool}
+OPERATIONS: frozenset[type[BaseAction]] = frozenset(get_args(Operation)) - {*get_args(OnAPhone | Studying), CallTool}
+"""What a browser does."""
 BY_KIND: dict[str, type[BaseAction]] = {
     action.model_fields["kind"].default: action for action in get_args(Operation | Terminal)
 }

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import parse_qsl, urlsplit
 
-from .text import quote
+from .text import fold, quote
 
 _PORTS = {"http": 80, "https": 443}
 _BARE_HOST = re.compile(r"(localhost|[\w-]+(?:\.[\w-]+)+|\[[0-9a-f:]+\])(:\d+)?(?:[/?#].*)?", re.IGNORECASE)
@@ -33,6 +33,25 @@ def origin_of(url: str) -> str:
         return ""
     host = f"[{host}]" if ":" in host else host
     return f"{parts.scheme}://{host}" + ("" if port in (None, _PORTS[parts.scheme]) else f":{port}")
+
+
+def vnc_address(text: str) -> str:
+    """`text` as vnc://host:port. Raises ValueError."""
+    parts = urlsplit(text.strip())
+    if "@" in parts.netloc:
+        raise ValueError("a VNC password comes from BROWSER_AGENT_VNC_PASSWORD, not from the address")
+    if parts.scheme != "vnc" or not parts.hostname or parts.path.strip("/") or parts.query:
+        raise ValueError(f"{quote(text.partition('?')[0])} is not an address such as vnc://localhost:5900")
+    host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
+    return f"vnc://{host}:{parts.port or 5900}"
+
+
+def place_for_secrets(text: str) -> str:
+    """A web origin, app:NAME, window:TITLE or a VNC address, in the form in which it is compared."""
+    kind, _, name = text.strip().partition(":")
+    if kind in ("app", "window") and name.strip() and not name.isdigit():  # app:8000 is a host
+        return f"{kind}:{fold(name)}"
+    return vnc_address(text) if kind == "vnc" and name.startswith("//") else origin_of(web_address(text))
 
 
 def first_address(task: str) -> str | None:

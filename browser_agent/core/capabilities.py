@@ -43,6 +43,8 @@ class Aim:
     password: bool = False
     carry_out: Callable[[], Awaitable[Outcome]] | None = None
     """Acts on exactly what was aimed at. Without it, the action goes to `execute`."""
+    places: Sequence[str] = ()
+    """On a screen with no origins: the names of what would receive typed text, such as "app:gedit"."""
 
 
 @runtime_checkable
@@ -90,6 +92,21 @@ class PageReader(Protocol):
 
     async def wait_for_change(self, seconds: float) -> bool:
         """Returns once the page has changed, or after `seconds`, and says whether it has."""
+
+
+@runtime_checkable
+class LendsAReader(Protocol):
+    """For an operator that can read its screen only where an extra is installed."""
+
+    @property
+    def page_reader(self) -> PageReader | None: ...
+
+
+@runtime_checkable
+class Doubting(Protocol):
+    """A reader that may be unsure, as OCR is. Such words are neither on the screen nor off it."""
+
+    async def doubtful_text(self) -> str: ...
 
 
 @runtime_checkable
@@ -204,6 +221,9 @@ class RawInput(Protocol):
     async def hold_button(self, held: bool, clicks: int = 1) -> None:
         """`clicks` is 2 for the second press of a double click."""
 
+    async def pass_on(self, action: Operation) -> None:
+        """A click, a key, a turn of the wheel or a button of the browser. Raises `ActionFailed`."""
+
     async def enter_text(self, text: str) -> Element | None:
         """Returns the field that had the focus, if it is one for a password, a one-time code or a card."""
 
@@ -227,3 +247,9 @@ def screen_of(operator: object) -> Screen:
     ):
         return operator.screen
     return "other"
+
+
+def reader_of(operator: object) -> PageReader | None:
+    if isinstance(operator, LendsAReader):
+        return operator.page_reader
+    return operator if isinstance(operator, PageReader) else None

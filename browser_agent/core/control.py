@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from .capabilities import PageReader
-from .errors import TargetError
+from .errors import EndRun, TargetError
 
 USED_BY_A_PERSON = "a person has used the screen since the screenshot. Look at the new one"
 
@@ -21,6 +21,8 @@ class Control:
     def __init__(self) -> None:
         self.paused = False
         self.stopped = False
+        self.ending = EndRun("stopped", "Stopped on request.")
+        """What a stop is reported as."""
         self.page_changed = False
         """Someone has used the page since the last observation."""
         self.idle = asyncio.Event()
@@ -52,8 +54,8 @@ class Control:
         self.paused = False
         self._in_loop(lambda _: self._woken.set())
 
-    def stop(self) -> None:
-        self.stopped = True
+    def stop(self, ending: EndRun | None = None) -> None:
+        self.stopped, self.ending = True, ending or self.ending
         self._in_loop(lambda worker: worker.cancel())
 
     async def checkpoint(self) -> bool:

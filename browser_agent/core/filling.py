@@ -7,7 +7,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from .actions import AnswerDialog, Find, Navigate, NewTab, Operation, Select, Type, Upload
+from .actions import AnswerDialog, Find, Navigate, NewTab, OpenApp, Operation, Select, Type, Upload
 from .addresses import web_address
 from .capabilities import Addressing
 from .errors import ActionFailed
@@ -55,7 +55,7 @@ class Filler:
                     raise ActionFailed(str(error)) from None
             case Select(option=option, keeps=keeps):
                 return action.model_copy(update={"option": self.text(option), "keeps": tuple(map(self.text, keeps))})
-            case AnswerDialog(text=str(text)) | Find(text=text):
+            case AnswerDialog(text=str(text)) | Find(text=text) | OpenApp(text=text):
                 return action.model_copy(update={"text": self.text(text)})
             case Upload(files=files):
                 return action.model_copy(update={"files": tuple(map(self.text, files))})

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from .actions import CallTool, Note, Operation, Read, Type, Wait
 from .addresses import origin_of
-from .capabilities import Aim, Aiming, Downloading, Lifecycle, Picturing, Scope
+from .capabilities import Aim, Aiming, Downloading, Lifecycle, Picturing, Scope, screen_of
 from .errors import ActionFailed, SettingsError, TargetError
 from .filling import Filler
 from .placeholders import PLACEHOLDER, Secret
@@ -19,6 +19,7 @@ from .redactor import map_text
 from .results import Download, Observation, Outcome, Screenshot, View
 from .studying import Study
 from .targets import Target
+from .text import quote
 from .toolbox import Toolbox, ToolSet
 
 T = TypeVar("T")
@@ -68,6 +69,11 @@ class Gate:
     async def open(self) -> None:
         await self.begin()
         for name, secret in self.secrets.items():
+            if not secret.origins and screen_of(self.operator) in ("desktop", "phone"):
+                raise SettingsError(
+                    f"Say where the secret {name} may be typed: --secret {name}@app:NAME, {name}@window:TITLE or "
+                    f'{name}@vnc://HOST:PORT. In Python: Secret(value, origins=["app:NAME"]).'
+                )
             if not (secret.origins or self._filler.first_origin):
                 raise SettingsError(
                     f"The run starts on no web page, so the secret {name} has no origin. Name one: "
@@ -166,6 +172,7 @@ class Gate:
     def _check_origin(self, aim: Aim, origins: Sequence[str]) -> None:
         if self._aiming is None:
             raise ActionFailed("this operator cannot say where typed text will go, so it is given no secret")
-        if aim.origin not in origins:
+        if {aim.origin, *aim.places}.isdisjoint(origins):
             where = f"this field belongs to {aim.origin}" if aim.origin else "no field of a web page has the focus"
+            where = f"the keys would go to {' or '.join(map(quote, aim.places))}" if aim.places else where
             raise ActionFailed(f"this secret may be typed only on {', '.join(origins)}, and {where}")

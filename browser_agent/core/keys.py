@@ -49,6 +49,15 @@ _NAMES = {
 _KEYS = {alias: key for key, aliases in _NAMES.items() for alias in aliases.split()}
 
 
+PHONE_KEYS = ("back", "home", "menu", "power", "lock", "mute", "volumeup", "volumedown")
+
+
+def phone_key(words: Sequence[str]) -> str | None:
+    """The one of `PHONE_KEYS` that "Back", "volume up" or "volume_up" names."""
+    name = re.sub("[ _-]", "", "".join(words)).lower()
+    return name if name in PHONE_KEYS else None
+
+
 def split_keys(combination: str) -> tuple[str, ...]:
     """The words of "ctrl a", "Ctrl+Shift+Z", "ctrl-a" or "ctrl++"."""
     combination = re.sub(r"(?i)\b(ctrl|control|cmd|alt|shift|meta|win|super)-(?=.)", r"\1+", combination)
@@ -68,7 +77,7 @@ def key_names(words: Sequence[str]) -> list[str]:
 
 
 def selects_all(words: Sequence[str]) -> bool:
-    return key_names(words) in ([modifier, "a"] for modifier in SHORTCUT_MODIFIERS)
+    return not phone_key(words) and key_names(words) in ([modifier, "a"] for modifier in SHORTCUT_MODIFIERS)
 
 
 def _joined(found: re.Match[str]) -> str:

@@ -232,7 +232,7 @@ class Run:
         except asyncio.CancelledError:
             if not self.control.stopped or (current := asyncio.current_task()) is None or current.cancelling():
                 raise
-            return "stopped", "Stopped on request."
+            return self.control.ending.status, str(self.control.ending)
         except EndRun as ending:
             return ending.status, str(ending)
         except SettingsError:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import pyotp
 
-from .addresses import origin_of, web_address
+from .addresses import place_for_secrets
 from .errors import SettingsError
 
 _NAME = r"\w(?:[\w .#/()-]*[\w.#)])?"
@@ -18,7 +18,10 @@ _KEPT = re.compile(r'\bcall (?:"[^"]*"|[^";\n])*? as (\w+)', re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Secret:
-    """A value that is typed only into pages of `origins`; by default, the origin of the run's first page."""
+    """A value that is typed only into pages of `origins`; by default, the origin of the run's first page.
+
+    On a desktop or a phone, an origin is app:NAME, window:TITLE or vnc://HOST:PORT, and there is no default.
+    """
 
     value: str = field(repr=False)
     origins: Sequence[str] = ()
@@ -77,7 +80,7 @@ def declare_secrets(secrets: Mapping[str, str | Secret]) -> dict[str, Secret]:
                 f"The secret {name} is not a TOTP seed in base32, or an otpauth://totp address."
             ) from None
         try:
-            declared[name] = replace(secret, origins=tuple(origin_of(web_address(origin)) for origin in origins))
+            declared[name] = replace(secret, origins=tuple(map(place_for_secrets, origins)))
         except ValueError as error:
             raise SettingsError(f"An origin of the secret {name} is wrong: {error}.") from None
     return declared

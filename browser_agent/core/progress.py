@@ -25,7 +25,7 @@ class Progress:
         before, self._before = self._before, now
         if not (before and before.screenshot and now.screenshot and outcomes and outcomes[-1].ok):
             return list(outcomes)
-        same_picture = before.screenshot.data == now.screenshot.data
+        same_picture = now.looks_the_same or before.screenshot.data == now.screenshot.data
         only_its_own_motion = now.restless and all(outcome.effect.changed is False for outcome in outcomes)
         if not (same_picture or only_its_own_motion) or any(outcome.effect.download for outcome in outcomes):
             self._tried, self._repeats, self._warned = [], 0, False

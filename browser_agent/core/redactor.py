@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import dataclasses
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar, cast
 from urllib.parse import unquote
 
@@ -44,6 +44,7 @@ class Redactor:
         self._secrets = _Patterns()
         self._on_screen = _Patterns()
         self._everything = _Patterns()
+        self.has_passwords = False
         self.known_to_driver: set[str] = set()
         """Not covered in the live view, since the person who watches it typed them."""
         for value in hidden:
@@ -53,6 +54,11 @@ class Redactor:
     def has_secrets(self) -> bool:
         """Whether screenshots need masking."""
         return bool(self._on_screen.values)
+
+    @property
+    def on_screen(self) -> Mapping[str, str]:
+        """What screenshots must not show, each with its stand-in. For a reader that may misread it."""
+        return self._on_screen.values
 
     @property
     def known(self) -> int:
@@ -105,6 +111,7 @@ class Redactor:
         self._everything.add(value, MASK)
         self._private.add(value, MASK)
         if len(value.strip()) >= _COVERED_PASSWORD:  # a shorter one, such as "admin", is an ordinary word of the page
+            self.has_passwords = True
             self._on_screen.add(value, MASK)
 
     def name_secrets(self, text: str) -> str:

@@ -48,6 +48,8 @@ class Observation(Data):
     """What the picture does not say: other tabs, a recovery from a crash."""
     restless: bool = False
     """Whether the picture changes by itself."""
+    looks_the_same: bool = Field(default=False, exclude=True)
+    """As in the last observation, apart from a caret or a clock."""
 
 
 class Download(Data):

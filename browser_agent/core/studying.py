@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from .actions import Note, Read
-from .capabilities import Outlining, PageReader
+from .capabilities import Outlining, PageReader, reader_of
 from .errors import ActionFailed
 from .outline import MOST_CHARACTERS, Line, Outline
 from .protocols import Operator
@@ -22,7 +22,7 @@ class Study:
     def __init__(self, operator: Operator, redactor: Redactor) -> None:
         self.operator = operator
         self.redactor = redactor
-        self.reader = RedactedReader(operator, redactor) if isinstance(operator, PageReader) else None
+        self.reader = RedactedReader(reader, redactor) if (reader := reader_of(operator)) else None
         self.notes: list[str] = []
 
     async def outline(self) -> Outline:

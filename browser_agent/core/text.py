@@ -18,6 +18,11 @@ MOMENT = re.compile(
     r"|\b(?:just now|today|yesterday|tomorrow|good (?:morning|afternoon|evening))\b",
     re.IGNORECASE,
 )
+TROUBLE = re.compile(
+    r"(?<!no )(?<!\b0 )\b(errors?|failed|failure|could ?n[o']t|can ?n[o']t|unable|denied|forbidden|invalid"
+    r"|declined|rejected|refused|went wrong|not found|not (been )?saved|unavailable|fehler|erreur|échec)\b|错误|失败"
+)
+"""The words of an error message, in folded text."""
 
 
 def fold(text: str) -> str:

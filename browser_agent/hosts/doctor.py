@@ -9,11 +9,12 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from dataclasses import dataclass, replace
 
 from browser_agent.core.actions import Click
-from browser_agent.core.errors import BrowserAgentError, ModelError
+from browser_agent.core.capabilities import reader_of
+from browser_agent.core.errors import BrowserAgentError, ModelError, missing_extra
 from browser_agent.core.protocols import Brief
 from browser_agent.core.redactor import Redactor
 from browser_agent.core.results import Observation, View
-from browser_agent.core.text import quote
+from browser_agent.core.text import counted, quote
 from browser_agent.models.api.endpoint import Unreachable
 from browser_agent.models.api.faults import Refusal
 from browser_agent.models.api.messages import Message
@@ -23,16 +24,14 @@ from browser_agent.models.families import is_opaque
 from browser_agent.models.images import Size, prepare
 from browser_agent.models.vision import VisionModel
 from browser_agent.operators.browser.operator import BrowserOperator
-from browser_agent.operators.factory import open_operator
+from browser_agent.operators.factory import AnyOperator, open_operator
 from browser_agent.settings import Settings
+
+from .easels import Drawings, Easel, Pages
 
 # Off the diagonal, so that swapped axes show.
 _PLACES = ((0.15, 0.8), (0.85, 0.2), (0.45, 0.25), (0.9, 0.7), (0.3, 0.55), (0.65, 0.9))
 _WORDS = ("GARDEN", "WINTER", "ROCKET", "BANANA", "CASTLE", "PENCIL", "TURTLE", "SILVER")
-_BUTTON = (
-    "<button style='position:fixed;left:{:.0%};top:{:.0%};translate:-50% -50%;width:84px;height:36px;border:0;"
-    "background:#f00;color:#fff;font:16px sans-serif'>Start</button>"
-)
 
 
 @dataclass(frozen=True)
@@ -51,11 +50,14 @@ async def examine(settings: Settings) -> AsyncIterator[Check]:
 
 
 async def _checks(settings: Settings, redactor: Redactor) -> AsyncGenerator[Check, None]:
-    part = "Browser"
+    part = "Screen" if settings.screens else "Browser"
     try:
-        async with open_operator(settings.model_copy(update={"highlight": False}), None, own_tab=True) as browser:
-            await _show(browser, "")
-            yield Check(part, True, f"Chromium {browser.version} starts and takes screenshots.")
+        async with open_operator(settings.model_copy(update={"highlight": False}), None, own_tab=True) as operator:
+            easel, found = await _easel_of(operator)
+            yield Check(part, True, found)
+            if not (settings.model or reader_of(operator)):
+                yield Check("Model", False, f"None is set. {missing_extra('Following steps without one', 'ocr')}")
+                return
             if not settings.model:
                 yield Check("Model", True, "None is set, so the built-in model follows explicit steps.")
                 return
@@ -71,11 +73,24 @@ async def _checks(settings: Settings, redactor: Redactor) -> AsyncGenerator[Chec
             key = "The key is accepted" if model.endpoint.api_key else "No key is needed"
             yield Check(part, True, f"{key}, and {model.name} answers.")
             part = "Images"
-            yield await _check_sight(browser, model)
+            yield await _check_sight(easel, model)
             part = "Pointing"
-            yield await _check_pointing(browser, model, unsettled=unsettled)
+            yield await _check_pointing(easel, model, unsettled=unsettled)
     except BrowserAgentError as error:
         yield Check(part, False, str(error).replace("\n`browser-agent doctor` checks the set-up.", ""))
+
+
+async def _easel_of(operator: AnyOperator) -> tuple[Easel, str]:
+    """And what was found to work."""
+    if isinstance(operator, BrowserOperator):
+        await Pages(operator).word("")
+        return Pages(operator), f"Chromium {operator.version} starts and takes screenshots."
+    shot, reader = (await operator.observe(View())).screenshot, reader_of(operator)
+    assert shot
+    found = f"A screenshot of {operator.address} is {shot.width}x{shot.height} pixels."
+    if reader:
+        found += f" {counted(len((await reader.text()).splitlines()), 'label')} can be read on it."
+    return Drawings((shot.width, shot.height)), found
 
 
 async def _reach(model: VisionModel) -> str:
@@ -103,14 +118,9 @@ async def _ask(model: VisionModel, message: Message) -> str:
         return (await channel.ask(compose)).text
 
 
-async def _show(browser: BrowserOperator, html: str) -> Observation:
-    await browser.show(f"<meta name=viewport content='width=device-width'><body style='background:#fff'>{html}")
-    return await browser.observe(View())
-
-
-async def _check_sight(browser: BrowserOperator, model: VisionModel) -> Check:
+async def _check_sight(easel: Easel, model: VisionModel) -> Check:
     word = random.choice(_WORDS)
-    screenshot = (await _show(browser, f"<p style='font:bold 12vw sans-serif;text-align:center'>{word}")).screenshot
+    screenshot = (await easel.word(word)).screenshot
     assert screenshot
     image = prepare(screenshot, model.image_size(screenshot))
     said = await _ask(model, Message("user", (image, "Which word is written in this image?")))
@@ -123,14 +133,14 @@ async def _check_sight(browser: BrowserOperator, model: VisionModel) -> Check:
     )
 
 
-async def _check_pointing(browser: BrowserOperator, model: VisionModel, *, unsettled: bool) -> Check:
+async def _check_pointing(easel: Easel, model: VisionModel, *, unsettled: bool) -> Check:
     samples: list[Sample] = []
     for place in _PLACES:
-        said, sent = await _point(model, await _show(browser, _BUTTON.format(*place)))
+        said, sent = await _point(model, await easel.button(place))
         samples.append(Sample(place, said))
         if sum(sample.said is None for sample in samples) > 1:
             break
-    width, height = await browser.inspector.evaluate("[innerWidth, innerHeight]")
+    width, height = await easel.extent()
     error = error_in(model.coordinates, samples, sent, (width, height))
     if error <= CLOSE_ENOUGH and not unsettled:
         return Check(

@@ -65,7 +65,7 @@ def notes_text(notes: Sequence[str]) -> str:
 
 
 def page_text(observation: Observation, share: float = 1) -> str:
-    lines = [f"address {quote(observation.url, 200)}, title {quote(observation.title)}"]
+    lines = [f"address {quote(observation.url, 200)}, title {quote(observation.title)}"] if observation.url else []
     if observation.extent:
         lines.append(observation.extent)
     room = MARKS_CHARACTERS * share

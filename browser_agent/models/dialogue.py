@@ -81,7 +81,9 @@ class Dialogue:
         self._turns.append(turn := Turn(said, observation.screenshot, briefing.texts_read(self._last, outcomes)))
         reply = await self._channel.ask(lambda: self._compose(observation))
         assert turn.image
-        self.picture = Picture(turn.image.size, self._model.coordinates, observation.marks, self._pointer)
+        self.picture = Picture(
+            turn.image.size, self._model.coordinates, observation.marks, self._pointer, screen=self._brief.screen
+        )
         self._last = self._read(reply, self.picture)
         remembered = reply.text if self._last.problem else self._model.family.remember(_without_thinking(reply.text))
         turn.reply = shorten(remembered, 300 if self._last.problem else _LONGEST_REMEMBERED_REPLY) or "(no reply)"
@@ -136,7 +138,7 @@ class Dialogue:
         said = []
         if self._model.family.states_size and turn.image:
             said.append("The screenshot is {}x{} pixels.".format(*turn.image.size))
-        if self._model.family.states_address:
+        if self._model.family.states_address and observation.url:
             said.append(f"Current URL: {quote(observation.url, 200)}")
         if self.view.marks:
             said.append(briefing.page_text(observation, self._channel.quirks.text_share))

@@ -31,6 +31,8 @@ _HISTORY = {"back": "go_back", "forward": "go_forward", "reload": "reload"}
 
 def export(recording: Recording, name: str, url: str | None, values: Mapping[str, str]) -> str:
     """Addresses are relative to `url`, or else to pytest's --base-url. Values not given come from the environment."""
+    if recording.screen:
+        raise SettingsError(f"This recording was made on a {recording.screen}, and Playwright drives only browsers.")
     _check_tied_values(recording, values)
     given = {name: value for name, value in values.items() if name in names_in(recording.task)}
     as_recorded = recording.made_with in ("", Values(recording.task, given).fingerprint)

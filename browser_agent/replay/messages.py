@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from browser_agent.core.evidence import MESSAGES, Passage, Standing
 from browser_agent.core.results import Effect
-from browser_agent.core.text import fold
+from browser_agent.core.text import TROUBLE, fold
 
 from .patterns import pattern_of
 from .story import Story
@@ -15,10 +15,6 @@ from .templates import Values
 
 FEW = 4
 _BY_RANK: dict[int, Standing] = {-1: "alert", 0: "message", 1: "subheading", 2: "plain", 3: "data"}
-_ERROR = re.compile(
-    r"(?<!no )(?<!\b0 )\b(errors?|failed|failure|could ?n[o']t|can ?n[o']t|unable|denied|forbidden|invalid"
-    r"|declined|rejected|refused|went wrong|not found|not (been )?saved|unavailable|fehler|erreur|échec)\b|错误|失败"
-)
 _LIST_COUNT = re.compile(r"^\d+ [^\W\d]+$|\(\d+\)$")
 _PASSING = re.compile(r"(?i)(\.\.\.|…)$|^(loading|saving|please wait|working|processing|connecting|running)\b")
 
@@ -38,7 +34,7 @@ def is_error(passage: Passage, values: Values, *, answers_the_step: bool = True)
     words = fold(passage.text)
     for value in filter(None, values.used.values()):
         words = words.replace(fold(value), "")
-    sounds_so = bool(_ERROR.search(words)) and (answers_the_step or passage.kind != "plain")
+    sounds_so = bool(TROUBLE.search(words)) and (answers_the_step or passage.kind != "plain")
     return sounds_so or (answers_the_step and passage.kind in ("error", "alert"))
 
 

@@ -171,6 +171,7 @@ class Replay:
         made = Recording(
             task=self._task,
             start=urlsplit(start)._replace(scheme="", netloc="").geturl().partition("?")[0] if origin_of(start) else "",
+            screen=screen if (screen := self._brief.screen) in ("desktop", "phone") else None,
             # Steps that were kept hold the numbers of the values that they were recorded with.
             made_with=self._values.fingerprint if self._values.as_recorded else "several",
             only_for=ties_of(recorder.steps, self._answer, self._values),

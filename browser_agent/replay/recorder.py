@@ -121,7 +121,9 @@ class Recorder:
 
     def _note_entry(self, step: RecordedStep) -> None:
         self._story.has_used_a_variable |= self._values.varies(step.action.model_dump_json())
-        if entered := (getattr(step.action, "text", None) or getattr(step.action, "option", "")).strip():
+        if not isinstance(step.action, actions.OpenApp) and (
+            entered := (getattr(step.action, "text", None) or getattr(step.action, "option", "")).strip()
+        ):
             self._story.entered.append(entered)
 
     def _note_background(self, effect: Effect) -> None:

@@ -109,6 +109,8 @@ class Answer(Data):
 class Recording(Data):
     task: str
     start: str = ""
+    screen: Literal["desktop", "phone"] | None = None
+    """What it was made on, if not a browser."""
     only_for: dict[str, str] = Field(default_factory=dict)
     """Digests of the variables that shaped the run without appearing in a step, or may appear in one by chance."""
     made_with: str = ""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from browser_agent.core.capabilities import Attention, Replayable, Witnessing
-from browser_agent.core.errors import SettingsError
+from browser_agent.core.capabilities import Attention, LendsAReader, Replayable, Witnessing
+from browser_agent.core.errors import SettingsError, missing_extra
 from browser_agent.core.evidence import FieldValue, Passage
 from browser_agent.core.gate import Gate
 from browser_agent.core.results import Effect
@@ -14,6 +14,8 @@ class Witness:
     """An operator that is not `Witnessing` has no forms, and lines for passages."""
 
     def __init__(self, gate: Gate) -> None:
+        if isinstance(gate.operator, LendsAReader) and not gate.reader:
+            raise missing_extra("A recording of this screen", "ocr")
         if not (isinstance(gate.operator, Replayable) and gate.reader):
             raise SettingsError(
                 "A recording needs an operator that can read its screen, and has `effect` and `appearance`."

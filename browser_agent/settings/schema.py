@@ -82,6 +82,18 @@ class Settings(BaseModel):
         "", "The planner's key. Default: the model's, on the same endpoint only."
     )
 
+    operator: Annotated[list[str], NoDecode, BeforeValidator(_split_each)] = _setting(
+        "Screen",
+        "What to drive: browser (the default), desktop, vnc://HOST:PORT or android[:SERIAL].",
+        [],
+        metavar="WHAT",
+        repr=False,
+    )
+    monitor: int | None = _setting(
+        "Screen", "Which monitor of the desktop. Default: 1, the primary.", metavar="N", ge=1
+    )
+    vnc_password: SecretStr | None = _setting("", "The VNC server's password.")
+
     url: str | None = _setting("Browser", "The start page.", metavar="URL")
     cdp: Several = _setting(
         "Browser", "Attach to a running Chromium at this CDP address.", [], metavar="URL", repr=False
@@ -156,6 +168,17 @@ class Settings(BaseModel):
     )
     search_url: WebAddress = _setting("MCP", "The address of SearXNG, or of a mirror of that engine.", metavar="URL")
     mcp_token: SecretStr | None = _setting("", "The bearer token that HTTP clients of `mcp` must send.")
+
+    @property
+    def screens(self) -> list[str]:
+        """The operators, unless that is the browser."""
+        return [] if self.operator == ["browser"] else self.operator
+
+    def for_a_browser(self) -> list[str]:
+        """The settings that are given, and that only a browser can follow."""
+        groups: dict[str, Any] = {name: field.json_schema_extra for name, field in type(self).model_fields.items()}
+        names = [name for name, extra in groups.items() if extra["group"] == "Browser"]
+        return [name for name in (*names, "allow", "allow_covers_all", "file") if getattr(self, name)]
 
     def secrets(self) -> dict[str, Secret]:
         origins: dict[str, list[str]] = {}

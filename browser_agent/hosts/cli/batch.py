@@ -14,11 +14,12 @@ from browser_agent.batch.summaries import INDEX
 from browser_agent.core.text import counted
 from browser_agent.settings import Settings
 
-from .terminal import NOT_FINISHED, console, data, say
+from .terminal import NOT_FINISHED, announce_desktop, console, data, say
 
 
 async def run_batch_command(settings: Settings, file: Path, /, **options: Unpack[BatchOptions]) -> int:
     folder = settings.output if "output" in settings.model_fields_set else settings.output / f"batch-{file.stem}"
+    announce_desktop(settings)
     columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
         bar = progress.add_task("", total=None)

@@ -45,7 +45,7 @@ def run(
 
 
 @app.command()
-@with_settings(without=("url", "secret", "file", "recording", "replay"))
+@with_settings(without=("operator", "monitor", "url", "secret", "file", "recording", "replay"))
 def demo(settings: Settings, json: Json = False) -> None:
     """Buy a kettle on the bundled site, and check the order in the site's state."""
     from .demo import run_demo
@@ -62,9 +62,9 @@ def site(port: Port = 8765) -> None:
 
 
 @app.command()
-@with_settings(groups=("Model", "Browser", "Preset"), without=("url", "highlight", "downloads"))
+@with_settings(groups=("Model", "Screen", "Browser", "Preset"), without=("url", "highlight", "downloads"))
 def doctor(settings: Settings) -> None:
-    """Check the browser, the endpoint and the key, and measure where the model's clicks land."""
+    """Check the browser or screen, the endpoint and the key, and measure where the model's clicks land."""
     from .doctor import run_doctor
 
     drive(run_doctor(settings))
@@ -118,8 +118,11 @@ def batch(
         str | None, typer.Option(metavar="TEXT", help="One task for all rows; {{Column}} is a row's value.")
     ] = None,
     workers: Annotated[
-        int, typer.Option(min=1, envvar="BROWSER_AGENT_WORKERS", help="How many tasks run at once.")
-    ] = 4,
+        int | None,
+        typer.Option(
+            min=1, envvar="BROWSER_AGENT_WORKERS", help="How many tasks run at once. Default: 4, or one a screen."
+        ),
+    ] = None,
     retry: Annotated[bool, typer.Option("--retry", help="Run unfinished tasks again if they sent no write.")] = False,
     retry_acted: Annotated[
         bool, typer.Option("--retry-acted", help="Run all unfinished tasks again, even if they may have acted.")

@@ -12,7 +12,7 @@ from .terminal import data, say
 async def run_demo(settings: Settings, *, as_json: bool) -> int:
     from browser_agent.agent import make_agent
     from browser_agent.models.factory import make_model
-    from browser_agent.operators.factory import open_operator
+    from browser_agent.operators.browser.from_settings import open_browser
 
     from .run import run_and_show
 
@@ -20,7 +20,7 @@ async def run_demo(settings: Settings, *, as_json: bool) -> int:
     task = PURCHASE.goal if settings.model else PURCHASE.steps
     with FixtureSite() as site:
         say((f"Buying a kettle at {site.url} with the model: {name}", "bold"))
-        async with open_operator(settings, site.url) as browser:
+        async with open_browser(settings, site.url) as browser:
             agent = make_agent(settings, browser)
             status = await run_and_show(agent, task, as_json=as_json, verify=lambda _: ordered_one_kettle(site))
         if status == 0 and not as_json:

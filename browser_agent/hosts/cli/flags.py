@@ -15,7 +15,7 @@ from browser_agent.settings import Settings, flag, load_settings
 Command = Callable[..., None]
 
 
-RUN_GROUPS = ("Model", "Browser", "Limits", "Tools", "Records", "Preset", "Sharing")
+RUN_GROUPS = ("Model", "Screen", "Browser", "Limits", "Tools", "Records", "Preset", "Sharing")
 
 
 def with_settings(

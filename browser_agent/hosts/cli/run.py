@@ -24,7 +24,7 @@ from browser_agent.runs.sharing import send_launch, send_utio
 from browser_agent.settings import Settings
 
 from .flags import variables_from
-from .terminal import LiveLines, announce_utio, ask, show_result
+from .terminal import LiveLines, announce_desktop, announce_utio, ask, show_result
 
 
 async def run_task(settings: Settings, task: str, pairs: Sequence[str], *, confirm: bool, as_json: bool) -> int:
@@ -34,7 +34,7 @@ async def run_task(settings: Settings, task: str, pairs: Sequence[str], *, confi
     if confirm and not sys.stdin.isatty():
         raise SettingsError("--confirm needs a terminal to ask on.")
     url = settings.url
-    if not (url or settings.cdp):
+    if not (url or settings.cdp or settings.screens):
         url = await _start_page(task, variables)
         if steps and steps[0].verb == "go" and first_address(fill(str(steps[0].source), variables)) == url:
             # Leave the opening to the first step: a one-time link would not work twice.
@@ -42,6 +42,7 @@ async def run_task(settings: Settings, task: str, pairs: Sequence[str], *, confi
             url = None
     announce_utio(settings)
     async with open_operator(settings, url) as browser:
+        announce_desktop(settings)
         agent = make_agent(settings, browser, secrets=secrets, variables=variables)
         agent.redactor.hide_sign_in(url or "")
         status = await run_and_show(

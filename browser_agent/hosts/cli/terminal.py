@@ -139,6 +139,11 @@ def status_after_signal() -> int:
     return TERMINATED if _terminated.is_set() else INTERRUPTED
 
 
+def announce_desktop(settings: Settings) -> None:
+    if "desktop" in settings.screens:
+        say(("The agent uses this desktop's mouse and keyboard. To stop a run, move the mouse.", "bold"))
+
+
 def announce_utio(settings: Settings) -> None:
     if settings.utio:
         say(

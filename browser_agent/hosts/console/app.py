@@ -126,7 +126,7 @@ class Console:
         return {
             **{
                 name: getattr(state, name)
-                for name in ("mode", "running", "address", "tabs", "problem", "question", "confirming")
+                for name in ("mode", "screen", "running", "address", "tabs", "problem", "question", "confirming")
             },
             "examples": examples,
             **self._model_form.snapshot(),

@@ -48,7 +48,8 @@ function show(next) {
   state = next;
 }
 
-function showControls({ mode, running }) {
+function showControls({ mode, running, screen = 'browser' }) {
+  for (const part of document.querySelectorAll('[data-on]')) part.hidden = !part.dataset.on.includes(screen);
   const shown = {
     pause: mode === 'running' || mode === 'asking', resume: mode === 'paused', stop: running, hand_back: mode === 'driving',
     take_over: !['driving', 'taking_over', 'offline'].includes(mode), hint: mode === 'driving', controls: mode === 'driving',

@@ -98,7 +98,7 @@ function showTabs({ tabs, mode }) {
   );
 }
 
-for (const kind of ['back', 'forward', 'reload']) $(kind).onclick = () => pass(kind);
+for (const kind of ['back', 'forward', 'reload', 'home']) $(kind).onclick = () => pass(kind);
 onSubmit('controls', () => pass('navigate', { url: $('go').value }));
 $('keyboard').onclick = () => $('keys').focus({ preventScroll: true });
 $('larger').onclick = () => { $('larger').ariaPressed = document.body.classList.toggle('larger'); };

@@ -12,6 +12,7 @@ from typing import Any
 
 from browser_agent.agent import GUIAgent, make_agent
 from browser_agent.core.actions import Operation
+from browser_agent.core.capabilities import reader_of
 from browser_agent.core.errors import BrowserAgentError, EndRun, SettingsError
 from browser_agent.core.events import Ended, Event, screenshot_of
 from browser_agent.core.files import write_atomically
@@ -20,7 +21,7 @@ from browser_agent.core.targets import Element, Target
 from browser_agent.hosts.examples import SHOP_PASSWORD, secrets_for
 from browser_agent.models.factory import make_model
 from browser_agent.operators.browser.operator import BrowserOperator
-from browser_agent.operators.factory import open_operator
+from browser_agent.operators.factory import AnyOperator, open_operator
 from browser_agent.runs.record import Line, as_line
 from browser_agent.settings import Settings
 
@@ -49,7 +50,7 @@ class ConsoleState:
         self.confirming = False
         self.runs_ended = 0
         self.viewers: set[asyncio.Event] = set()
-        self._browser: BrowserOperator | None = None
+        self._browser: AnyOperator | None = None
         self._agent: GUIAgent | None = None
         self._resources = contextlib.AsyncExitStack()
         self._opening = asyncio.Lock()
@@ -73,6 +74,11 @@ class ConsoleState:
         if self._paused:
             return "paused"
         return "asking" if self.question else "running"
+
+    @property
+    def screen(self) -> str:
+        screens = self.settings.screens
+        return "browser" if not screens else "phone" if screens[0].startswith("android") else "desktop"
 
     @property
     def running(self) -> bool:
@@ -105,7 +111,8 @@ class ConsoleState:
             await self._open()
         while True:
             if self.viewers and self._browser and self._agent and (shot := await self._browser.live_picture()):
-                address, tabs = self._agent.redactor.for_output((self._browser.address, self._browser.inspector.tabs))
+                open_tabs = self._browser.inspector.tabs if isinstance(self._browser, BrowserOperator) else []
+                address, tabs = self._agent.redactor.for_output((self._browser.address, open_tabs))
                 if (shot.data, address, tabs) != (self.frame, self.address, self.tabs):
                     self.frame, self.address, self.tabs = shot.data, address, tabs
                     self.changed()
@@ -182,7 +189,7 @@ class ConsoleState:
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self._resources.aclose()
 
-    async def _open(self) -> tuple[BrowserOperator, GUIAgent]:
+    async def _open(self) -> tuple[AnyOperator, GUIAgent]:
         async with self._opening:
             if not (self._browser and self._agent and self._browser.alive):
                 self._browser = None
@@ -199,7 +206,7 @@ class ConsoleState:
         browser, agent = await self._open()
         if self._paused:  # while the browser was starting
             agent.pause()
-        if url.strip():
+        if url.strip() and isinstance(browser, BrowserOperator):
             await browser.goto(url)
         for field, code in list(self._short_codes):
             if await browser.value_of(field) != code:  # off the page, 123 is an ordinary number again
@@ -209,7 +216,7 @@ class ConsoleState:
             recording = Path(folder, RECORDING)
             events = agent.stream(
                 task,
-                recording=recording,
+                recording=recording if reader_of(browser) else None,
                 replay="record",
                 on_question=self._ask,
                 confirm=self._confirm,

@@ -14,7 +14,6 @@ from browser_agent.core.capabilities import RawInput
 from browser_agent.core.errors import ActionFailed, ScreenshotError, TargetError
 from browser_agent.core.protocols import Operator
 from browser_agent.core.redactor import Redactor
-from browser_agent.core.results import View
 from browser_agent.core.targets import Element, Point
 
 _SHORTEST_HIDDEN = 3
@@ -53,7 +52,7 @@ class TakeOver:
             await self._hide_private_text()
         if kind in _CLICKS:
             async with self._holding(event.get("held", [])):
-                await self._act(_CLICKS[kind](at=at))
+                await self._operator.pass_on(_CLICKS[kind](at=at))
         elif kind == "wheel":
             await self._scroll(at, event["right"], event["down"])
         else:  # a hover, or the path of a drag, which matters to a slider
@@ -76,41 +75,40 @@ class TakeOver:
                     self._typed = self._typed[:-1]
                 elif {"Tab", "Enter"} & set(keys):
                     await self._hide_private_text()
-                await self._act(actions.Hotkey(keys=tuple(keys)))
+                await self._operator.pass_on(actions.Hotkey(keys=tuple(keys)))
             case {"kind": "navigate", "url": str(url)}:
                 try:
                     address = web_address(url)
                 except ValueError as error:
                     raise ActionFailed(str(error)) from None
                 await self._hide_private_text()
-                await self._act(actions.Navigate(url=address))
+                await self._operator.pass_on(actions.Navigate(url=address))
+            case {"kind": "home"}:
+                await self._operator.pass_on(actions.Home())
             case {"kind": "back" | "forward" | "reload" | "switch_tab" | "close_tab"}:
                 await self._hide_private_text()
-                await self._act(_BROWSING.validate_python(event))
+                await self._operator.pass_on(_BROWSING.validate_python(event))
 
     async def _scroll(self, at: Point, right: int, down: int) -> None:
         if abs(right) > abs(down):
-            await self._act(actions.Scroll(at=at, direction="right" if right > 0 else "left", pixels=abs(right)))
+            await self._operator.pass_on(
+                actions.Scroll(at=at, direction="right" if right > 0 else "left", pixels=abs(right))
+            )
         elif down:
-            await self._act(actions.Scroll(at=at, direction="down" if down > 0 else "up", pixels=abs(down)))
+            await self._operator.pass_on(
+                actions.Scroll(at=at, direction="down" if down > 0 else "up", pixels=abs(down))
+            )
 
     @contextlib.asynccontextmanager
     async def _holding(self, keys: list[str]) -> AsyncIterator[None]:
         if not keys or actions.KeyDown not in self._operator.actions:
             yield
             return
-        await self._act(actions.KeyDown(keys=tuple(keys)))
+        await self._operator.pass_on(actions.KeyDown(keys=tuple(keys)))
         try:
             yield
         finally:
-            await self._act(actions.KeyUp(keys=tuple(keys)))
-
-    async def _act(self, action: actions.Operation) -> None:
-        """Through the operator, so that lists, dialogs and tabs work as they do for a model."""
-        await self._operator.observe(View(screenshot=actions.place_of(action) is not None))
-        outcome = await self._operator.execute(action)
-        if isinstance(action, actions.Navigate) and not outcome.ok:
-            raise ActionFailed(outcome.message)
+            await self._operator.pass_on(actions.KeyUp(keys=tuple(keys)))
 
     async def _hide_private_text(self) -> None:
         """The page may show what was typed, and the model must not see it there."""

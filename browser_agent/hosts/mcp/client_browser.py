@@ -23,8 +23,9 @@ from browser_agent.core.placeholders import Secret, placeholder
 from browser_agent.core.redactor import Redactor
 from browser_agent.core.results import Observation, Screenshot, View
 from browser_agent.core.targets import Element, Target
+from browser_agent.operators.browser.from_settings import open_browser
 from browser_agent.operators.browser.operator import BrowserOperator
-from browser_agent.operators.factory import open_operator, operator_pool
+from browser_agent.operators.browser.pool import Pool
 from browser_agent.settings import Settings
 
 T = TypeVar("T")
@@ -86,13 +87,13 @@ class ClientBrowser:
         settings = self.settings
         async with contextlib.AsyncExitStack() as stack:
             if self._own_context:
-                pool = operator_pool(settings)
+                pool = Pool(settings)
                 stack.push_async_callback(pool.close)
                 self.browser = await stack.enter_async_context(pool.operator(settings.url or ""))
                 if settings.url:
                     await self.browser.goto(settings.url)
             else:
-                self.browser = await stack.enter_async_context(open_operator(settings, settings.url))
+                self.browser = await stack.enter_async_context(open_browser(settings, settings.url))
             self.agent = make_agent(settings, self.browser, secrets=pinned_secrets(settings), tools=())
             self.redactor, self.gate = self.agent.redactor, self.agent.gate(downloads=settings.output / "downloads")
             await self.gate.open()

@@ -23,7 +23,7 @@ from browser_agent.core.targets import Point
 from browser_agent.core.text import quote
 from browser_agent.models.briefing import as_data, page_text
 from browser_agent.operators.browser.page.markdown import PAGE_CHARACTERS, Readable, page_of
-from browser_agent.operators.browser.page.screenshots import encode
+from browser_agent.operators.pictures import encode
 from browser_agent.web_search.search import Engine, search
 
 from .client_browser import ClientBrowser

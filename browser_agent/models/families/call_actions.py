@@ -32,9 +32,15 @@ _ALIASES = {
     "wait": "",
     "finished": "done",
     "call_user": "",
-    "give_up": "fail",
+    "give_up": "fail error_env user_stop",
 }
 _KINDS = {alias: kind for kind, aliases in _ALIASES.items() for alias in (kind, *aliases.split())}
+_ON_A_PHONE = {
+    **{name: name for name in ("long_press", "open_app")},
+    **dict.fromkeys(("swipe", "drag"), "swipe"),  # which is what these models mean by a drag there
+    "press_home": "home",
+    "press_back": "back",
+}
 _WRAPPING = re.compile(r"</?(?:point|bbox)>|<\|\w+\|>|[()\[\],]")
 
 
@@ -50,10 +56,10 @@ def to_action(call: Call, picture: Picture) -> Action:
 
     start = ("start_box", "point", "start_point", "box")
     words = argument("content", "text")
-    match kind := _KINDS.get(call.name):
+    match kind := (_KINDS | _ON_A_PHONE if picture.screen == "phone" else _KINDS).get(call.name):
         case None:
             raise UnusableReply(f"there is no action called {quote(call.name)}")
-        case "drag":
+        case "drag" | "swipe":
             return build(kind, at=position(*start), to=position("end_box", "end_point"))
         case "scroll":
             direction = (argument("direction") or "").strip().lower()
@@ -70,7 +76,9 @@ def to_action(call: Call, picture: Picture) -> Action:
             return build(kind, question=words)
         case "give_up":
             return build(kind, reason=words)
-        case "back" | "forward" | "reload" | "wait":
+        case "open_app":
+            return build(kind, text=argument("app_name", "content"))
+        case "home" | "back" | "forward" | "reload" | "wait":
             return build(kind)
     return build(kind, at=position(*start))
 

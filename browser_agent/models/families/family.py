@@ -36,6 +36,7 @@ class Picture:
     """Where the last action left the mouse."""
     numbers: list[tuple[float, float]] = field(default_factory=list)
     """Every position that was read, as written."""
+    screen: Screen = "browser"
 
     @property
     def extent(self) -> Size:

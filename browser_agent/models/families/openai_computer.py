@@ -72,7 +72,7 @@ def _actions(step: dict[str, Any], picture: Picture) -> list[Action]:
             moves = [build("hover" if step["type"] == "move" else "double_click", at=at)]
         case "drag":
             start, end = (picture.pair([point["x"], point["y"]]) for point in (step["path"][0], step["path"][-1]))
-            moves = [build("drag", at=start, to=end)]
+            moves = [build("swipe" if picture.screen == "phone" else "drag", at=start, to=end)]
         case "scroll":
             amounts = ((step.get("scroll_x"), ("left", "right")), (step.get("scroll_y"), ("up", "down")))
             moves = [

@@ -12,6 +12,11 @@ from .call_actions import to_action
 from .calls import parse_calls
 from .family import Family, Picture, Prompting
 
+_ON_A_PHONE: dict[type[actions.BaseAction], str] = {
+    actions.Back: "press_back()",
+    actions.Hotkey: "hotkey(key='enter') # Or backspace, delete, menu, power, volume_up, volume_down, mute or lock.",
+}
+
 
 def signatures(start: str, end: str, at: str) -> dict[type[actions.BaseAction], str]:
     """The calls as these models were trained to write them, around a family's way to write a position."""
@@ -27,11 +32,15 @@ def signatures(start: str, end: str, at: str) -> dict[type[actions.BaseAction], 
         actions.Scroll: f"scroll({at}, direction='down or up or right or left') # The side that you want to see.",
         actions.Navigate: "navigate(content='xxx') # Opens a web address.",
         actions.Back: "navigate_back()",
+        actions.LongPress: f"long_press({at})",
+        actions.OpenApp: "open_app(app_name='xxx')",
+        actions.Home: "press_home()",
         actions.Wait: "wait() # Until the page changes, for up to 5 s.",
     }
 
 
 def prompt_with(calls: dict[type[actions.BaseAction], str], prompting: Prompting) -> str:
+    calls = calls | _ON_A_PHONE if prompting.screen == "phone" else calls
     listing = "\n".join(call for action, call in calls.items() if action in prompting.actions)
     return f"""You are a GUI agent working in {prompting.device}. You get a task, your earlier actions and \
 screenshots. Decide the next action that brings the task closer to done.

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 from browser_agent.core.addresses import origin_of
-from browser_agent.core.capabilities import Examining
+from browser_agent.core.capabilities import Doubting, Examining
 from browser_agent.core.control import await_change, run_clock
 from browser_agent.core.errors import SettingsError, TargetError
 from browser_agent.core.evidence import Region
@@ -123,6 +123,12 @@ class Checker:
         if subject is None:
             text = await self._reader.text(entries=False)
             is_shown = shows(text, self._wanted)
+            if (
+                not is_shown
+                and isinstance(self._reader, Doubting)
+                and shows(await self._reader.doubtful_text(), self._wanted)
+            ):
+                raise TargetError(f"what may be {quote(self._wanted)} cannot be read with certainty")
             said = f"the page {'shows' if is_shown else 'does not show'} {quote(self._wanted)}"
             return is_shown, said if is_shown else said + _nearest_line(text, self._wanted)
         if region := await self._region(subject):

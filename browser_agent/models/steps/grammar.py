@@ -13,7 +13,7 @@ from .words import OPEN, QUOTED, Words, lift_quotes
 
 _CLEAR_VERBS = (
     "click|double[- ]click|right[- ]click|tap|press|hit|type|enter|fill|choose|select|tick|untick|uncheck|hover|scroll|drag"
-    "|wait|go to|go back|upload|accept the|dismiss the|expect|check that|verify"
+    "|wait|swipe|long[- ]press|go to|go back|upload|accept the|dismiss the|expect|check that|verify"
 )
 _SEPARATOR = re.compile(
     rf"[\n;；]|,?\s+(?:and\s+)?then\b,?|(?:(?<!\b\w)(?<!^\d\d)\.|,|,?\s+and)\s+(?=(?:{_CLEAR_VERBS})\s)|\.\s+(?=then\b)",
@@ -29,6 +29,11 @@ _ARGUMENT = rf"\w+ ?=? ?{QUOTED}"
 _PATTERNS = [
     ("call", rf"call(?: the tool)? (?P<target>[\w.-]+)(?: with (?P<text>{_ARGUMENT}(?:(?:,? and|,) {_ARGUMENT})*))?(?: as (?P<kept>\w+))?"),
     ("back", r"(?:(?:go|navigate) )?back(?: to the previous page)?"),
+    ("home", r"go(?: to the)? home(?: screen)?(?<!the home)"),
+    ("long_press", r"(?:long[- ]?(?:press|tap|click)|(?:press|tap|touch) and hold)(?: on)? (?P<target>.+)"),
+    ("swipe", r"swipe (?P<text>up|down|left|right)(?: (?P<times>\d\d?) times)?(?: (?:in|on) (?P<target>.+))?"),
+    ("swipe", r"swipe (?P<target>.+) (?P<text>up|down|left|right)"),
+    ("open_app", r"launch(?: the)?(?: app)? (?P<text>.+?)(?: app)?"),
     ("forward", r"(?:go|navigate) forward"),
     ("reload", r"(?:reload|refresh)(?: the)?(?: page)?"),
     ("close_tab", r"close (?:the|this) tab"),

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from browser_agent.core import actions, control
 from browser_agent.core.actions import BY_KIND, Action
 from browser_agent.core.addresses import web_address
-from browser_agent.core.errors import ActionFailed, EndRun, SettingsError, TargetError
+from browser_agent.core.errors import ActionFailed, EndRun, SettingsError, TargetError, missing_extra
 from browser_agent.core.keys import split_keys
 from browser_agent.core.placeholders import fill
 from browser_agent.core.protocols import Brief
@@ -27,6 +27,7 @@ from .finder import Finder
 from .grammar import Instruction, NotSteps, parse
 from .matching import ANYTHING, CLICKABLE, TICKABLE, TYPEABLE, Need
 from .passwords import stated_passwords
+from .phones import on_a_phone
 from .words import QUOTED, Words, lift_quotes
 
 WAIT_SECONDS = 10.0
@@ -45,6 +46,7 @@ _SIDES: dict[str, Literal["before", "after"]] = {
     "below": "after",
     "after": "after",
 }
+_REVEALS: dict[str, actions.Direction] = {"up": "down", "down": "up", "left": "right", "right": "left"}
 _STATES = {"on": True, "true": True, "yes": True, "checked": True, "off": False, "false": False, "no": False}
 _FAR = 100_000
 _TRIES = 4
@@ -80,10 +82,12 @@ class Following(Program):
     def __init__(self, steps: list[Instruction], brief: Brief) -> None:
         super().__init__()
         if brief.reader is None:
+            if brief.screen == "desktop":
+                raise missing_extra("Following steps with no vision model", "ocr")
             raise SettingsError(
                 f"This operator cannot read its screen, so it needs a vision model. {HOW_TO_SET_A_MODEL}"
             )
-        self._steps = steps
+        self._steps = list(map(on_a_phone, steps)) if brief.screen == "phone" else steps
         self._reader = brief.plain_reader or brief.reader
         self._variables = brief.variables
         self._open_list: Element | None = None
@@ -159,8 +163,10 @@ class Following(Program):
 
     async def _single_action(self, step: Instruction) -> Any:
         match step.verb:
-            case "back" | "forward" | "reload" | "close_tab":
+            case "back" | "forward" | "reload" | "close_tab" | "home":
                 return BY_KIND[step.verb].model_validate({})
+            case "open_app":
+                return actions.OpenApp(text=step.text)
             case "call" if step.target:
                 given = re.findall(rf"(\w+) ?=? ?({QUOTED})", step.words.shape) if step.words else []
                 arguments = {name: step.source.part(value).text for name, value in given}
@@ -169,7 +175,9 @@ class Following(Program):
                 return actions.SwitchTab(number=int(step.text))
             case "accept" | "dismiss":
                 raise TargetError("no browser dialog is open. For a dialog in the page, click its button")
-            case "go" if step.target and (url := self._address(step.target.text)):
+            case "go" if (
+                step.target and actions.Navigate in self._brief.actions and (url := self._address(step.target.text))
+            ):
                 return actions.Navigate(url=url)
             case "go":
                 return actions.Click(at=(await self._find(step.target, CLICKABLE)).target)
@@ -182,6 +190,8 @@ class Following(Program):
                 return actions.Upload(files=(step.text,), at=at)
             case "scroll_end":
                 return actions.Scroll(direction="up" if step.text.lower() == "top" else "down", at=at, pixels=_FAR)
+            case "swipe":
+                return actions.Scroll(direction=_REVEALS[step.text.lower()], at=at)
             case "scroll":
                 return actions.Scroll.model_validate({"direction": step.text.lower() or "down", "at": at})
         return BY_KIND[step.verb].model_validate({"at": at})
@@ -213,10 +223,11 @@ class Following(Program):
             self._in_menu = replace(self._in_menu, requires=lambda element: bool(_MENU_PLACES & set(element.landmarks)))
             return
         # A click on a menu that opens under the pointer would close it again, or follow its link.
-        yield actions.Hover(at=menu.target)
-        with contextlib.suppress(TargetError):
-            await self._find(entry, self._in_menu, patience=0)
-            return
+        if actions.Hover in self._brief.actions:
+            yield actions.Hover(at=menu.target)
+            with contextlib.suppress(TargetError):
+                await self._find(entry, self._in_menu, patience=0)
+                return
         yield actions.Click(at=menu.target)
 
     async def _type(self, step: Instruction) -> AsyncIterator[Action]:

@@ -13,7 +13,7 @@ from urllib.parse import urljoin
 
 from playwright.async_api import Browser, Locator, Page, Playwright
 
-from browser_agent.core.actions import OPERATIONS, BaseAction, Find, Hover, Operation, Read, Type
+from browser_agent.core.actions import OPERATIONS, BaseAction, Find, Hover, Navigate, Operation, Read, Type, place_of
 from browser_agent.core.addresses import origin_of
 from browser_agent.core.capabilities import Aim, Attention, Scope, Screen
 from browser_agent.core.control import hold_during_pause, run_clock
@@ -388,6 +388,13 @@ class BrowserOperator:
 
     async def hold_button(self, held: bool, clicks: int = 1) -> None:
         await raw.hold_button(self._state, held, clicks)
+
+    async def pass_on(self, action: Operation) -> None:
+        """The long way, so that lists, dialogs and tabs work as they do for a model."""
+        await self.observe(View(screenshot=place_of(action) is not None))
+        outcome = await self.execute(action)
+        if isinstance(action, Navigate) and not outcome.ok:
+            raise ActionFailed(outcome.message)
 
     async def enter_text(self, text: str) -> Element | None:
         state = self._state

@@ -6,7 +6,6 @@ import asyncio
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import assert_never
 
 from browser_agent.core import actions
 from browser_agent.core.control import until_paused
@@ -107,13 +106,11 @@ class Dispatch:
                 if action.check and not action.until:
                     self.did = f"Passed {quote(action.check, 200)}"
                 await until_paused(wait_for_change(self.state, self.tab, action.seconds))
-            case actions.Read() | actions.Find() | actions.Note() | actions.CallTool():
-                raise ActionFailed(f"{action.kind} is no input")
             case _ if isinstance(action, actions.Browsing):
                 self.did = str(action).capitalize()
                 self.did = await navigation.browse(self.state, self.tab, action)
             case _:
-                assert_never(action)
+                raise ActionFailed(f"{action.kind} is no input of a browser")
 
     async def _scroll(self, action: actions.Scroll) -> None:
         spot, vertical = self.aimed.spot, action.direction in ("up", "down")

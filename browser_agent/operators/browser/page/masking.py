@@ -5,12 +5,12 @@ from __future__ import annotations
 import bisect
 import itertools
 
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from browser_agent.core.redactor import Redactor
 from browser_agent.operators.browser.tabs.tab import Tab
+from browser_agent.operators.pictures import cover
 
-from .fonts import font_for
 from .frames import Box, Frames, Surface
 from .geometry import Geometry
 
@@ -38,13 +38,6 @@ async def find_covers(tab: Tab, frames: Frames, redactor: Redactor) -> Covers:
 
 
 def paint_covers(image: Image.Image, geometry: Geometry, covers: Covers) -> Image.Image:
-    pen = ImageDraw.Draw(image)
     for box, words in covers.items():
-        left, top, right, bottom = (
-            value * size for value, size in zip(geometry.fractions(box), image.size * 2, strict=True)
-        )
-        pen.rectangle((left - 2, top - 1, right + 2, bottom + 1), fill="#3f3f46")
-        font = font_for(words, max(6, min(14, int(bottom - top) - 2)))
-        if pen.textlength(words, font) <= right - left + 4:
-            pen.text(((left + right) / 2, (top + bottom) / 2), words, fill="white", font=font, anchor="mm")
+        cover(image, geometry.fractions(box), words)
     return image

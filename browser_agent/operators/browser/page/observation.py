@@ -13,9 +13,9 @@ from browser_agent.operators.browser.tabs.settling import await_content, settle
 from browser_agent.operators.browser.tabs.tab import Tab
 from browser_agent.operators.browser.widgets.drawing import Painter
 from browser_agent.operators.browser.widgets.stand_ins import DialogBox, FindBar, OptionList, TextEntry
+from browser_agent.operators.marks import draw_marks
 
 from .frames import Surface
-from .marks import draw_marks
 from .screenshots import Look, blank, capture, look
 
 STILL_LOADING = "The next page has not arrived yet. Wait for it, or press Escape to stop loading it."

@@ -14,13 +14,13 @@ from browser_agent.core.results import Screenshot
 from browser_agent.core.targets import Element
 from browser_agent.operators.browser.engines.interface import Viewport
 from browser_agent.operators.browser.tabs.tab import Tab
+from browser_agent.operators.pictures import JPEG_QUALITY, encode
 
 from .elements import Elements
 from .frames import Surface
 from .geometry import Geometry
 from .masking import Covers, find_covers, paint_covers
 
-JPEG_QUALITY = 85
 MOST_MARKS = 250
 
 
@@ -42,12 +42,6 @@ class Look:
 
     def showing(self, image: Image.Image) -> Look:
         return replace(self, screenshot=encode(image))
-
-
-def encode(image: Image.Image) -> Screenshot:
-    file = io.BytesIO()
-    image.save(file, "JPEG", quality=JPEG_QUALITY)
-    return Screenshot(data=file.getvalue(), width=image.width, height=image.height)
 
 
 async def capture(tab: Tab) -> Screenshot:

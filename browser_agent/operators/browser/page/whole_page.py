@@ -13,10 +13,11 @@ from browser_agent.operators.browser.calls import attempt
 from browser_agent.operators.browser.state import BrowserState
 from browser_agent.operators.browser.tabs.settling import arm, settle
 from browser_agent.operators.browser.tabs.tab import Tab
+from browser_agent.operators.pictures import encode
 
 from .frames import Surface
 from .markdown import Readable, page_of, to_markdown
-from .screenshots import encode, look
+from .screenshots import look
 
 _OVERLAP = 0.1  # so that a sticky header hides nothing
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from PIL import Image, ImageDraw
 
-from browser_agent.operators.browser.page.fonts import font_for
 from browser_agent.operators.browser.page.frames import Box
+from browser_agent.operators.fonts import font_for
 
 ROW = 26
 TEXT_SIZE = 15

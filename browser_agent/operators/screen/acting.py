@@ -1,0 +1,136 @@
+"""Carries out an aimed action, and says what came of it."""
+
+from __future__ import annotations
+
+import time
+
+from browser_agent.core import actions
+from browser_agent.core.control import until_paused
+from browser_agent.core.errors import ActionFailed
+from browser_agent.core.results import Effect, Outcome
+from browser_agent.core.targets import Element, Target
+from browser_agent.core.text import fold, quote
+
+from . import sending
+from .aiming import Aimed, Spot
+from .effects import Baseline
+from .likeness import skeleton
+from .pixels import holds, size_of
+from .reading import Reading
+from .state import ScreenState
+from .watch import Frame
+
+_A_FIELD = Target(role="textbox")
+
+
+class Actor:
+    def __init__(self, state: ScreenState) -> None:
+        self._state = state
+        self._baseline: Baseline | None = None
+        self._known: set[str] = set()
+
+    async def carry_out(self, aimed: Aimed) -> Outcome:
+        action, state, at, to = aimed.action, self._state, aimed.at, aimed.to
+        if isinstance(action, actions.Wait):
+            return await self._wait(action)
+        element, wanted = at and at.element, action.to_be_checked if isinstance(action, actions.Click) else None
+        if at and element and wanted is not None and element.checked == wanted:
+            effect = Effect(changed=False, checked=wanted)
+            return Outcome(message=f"{at.target} was so already.", target=at.target, effect=effect)
+        lines = (await state.reader.read()).lines if state.reads_effects else None
+        self._known.update(map(fold, [*(lines or ()), *([action.text] if isinstance(action, actions.Type) else ())]))
+        state.reader.forget()
+        sent = await state.link.call(lambda device: sending.send(device, state, aimed))
+        self._baseline = Baseline(sent.before, aimed.pixels[0], lines, frozenset(self._known))
+        effect, note = await self._effect_in(sent.after), ""
+        reading = await state.reader.read(sent.after) if state.reads_effects else None
+        if isinstance(action, actions.Type):
+            effect, note = _after_typing(action, aimed, effect, reading)
+        elif at and element and element.checked is not None and reading:
+            effect = _after_ticking(at, wanted, effect, reading)
+        return Outcome(
+            message=_feedback(action, at, note, effect),
+            target=(at and at.target) or (_A_FIELD if isinstance(action, actions.Type) else None),
+            end_target=to and to.target,
+            position=at and at.position,
+            end_position=to and to.position,
+            effect=effect.model_copy(update={"sent_form": not isinstance(action, actions.Hover | actions.Scroll)}),
+            action_seconds=sent.action_seconds,
+            settle_seconds=sent.settle_seconds,
+        )
+
+    async def effect(self) -> Effect:
+        return await self._effect_in(await self._state.look())
+
+    async def _effect_in(self, frame: Frame) -> Effect:
+        if self._baseline is None:
+            return Effect()
+        return self._baseline.effect(frame, await self._state.reader.read(frame) if self._state.reads_effects else None)
+
+    async def _wait(self, action: actions.Wait) -> Outcome:
+        state, started = self._state, time.monotonic()
+        before = state.shown or await state.look()
+        if action.seconds and before.looks_like(await state.look()):
+            await until_paused(state.reader.wait_for_change(action.seconds))
+        changed = not before.looks_like(await state.look())
+        if changed and action.seconds:
+            await state.link.call(lambda device: sending.settle(device, state))
+        said = "It holds." if action.check else f"Waited: {'the screen' if changed else 'nothing'} changed."
+        effect = (await self.effect()).model_copy(
+            update={"changed": changed, **({"refusal": ""} if action.check else {})}
+        )
+        return Outcome(message=said, effect=effect, settle_seconds=time.monotonic() - started)
+
+
+def _after_typing(action: actions.Type, aimed: Aimed, effect: Effect, reading: Reading | None) -> tuple[Effect, str]:
+    """Raises `ActionFailed` if the text is seen not to have arrived."""
+    is_readable = not (action.origins or aimed.is_password or set(action.text) & set("\n\t"))
+    field = _now_at(aimed.at, reading) if aimed.at and reading and action.replace and is_readable else None
+    if field and reading and field.value is not None and not _is_dots(field.value):
+        if not _shows(field, action.text, reading):
+            raise ActionFailed(f"{field.target} now holds {quote(field.value)}", sent=True)
+        return effect.model_copy(update={"value": action.text}), "it holds that text"
+    if effect.changed is False and not effect.appeared and action.text.strip() and not action.replace:
+        if reading:
+            raise ActionFailed("nothing changed on the screen, so no field is seen to have the focus", sent=True)
+        return effect, ""
+    if reading and is_readable and skeleton(action.text):
+        is_shown = skeleton(action.text) in skeleton("".join(each.value or each.name for each in reading.elements))
+        return effect, "the screen shows it" if is_shown else "the screen changed, but the text cannot be read there"
+    return effect, ""
+
+
+def _shows(field: Element, text: str, reading: Reading) -> bool:
+    if field.control:  # the device's own word
+        return field.value == text or (not text and field.value in field.aliases)
+    width, height = size_of(reading.box_of(field))
+    read = skeleton(field.value or "")
+    fills_the_field = len(field.value or "") * height * 0.45 > width
+    return read == skeleton(text) or (fills_the_field and read in skeleton(text))
+
+
+def _is_dots(text: str) -> bool:
+    return len(text) > 1 and len(set(text)) <= 2 and not text.isalnum()
+
+
+def _after_ticking(at: Spot, wanted: bool | None, effect: Effect, reading: Reading) -> Effect:
+    now = _now_at(at, reading)
+    if wanted is not None and now and now.checked != wanted:
+        raise ActionFailed(f"{at.target} is still {'off' if wanted else 'on'}", sent=True)
+    return effect.model_copy(update={"checked": now and now.checked})
+
+
+def _now_at(spot: Spot, reading: Reading) -> Element | None:
+    """The same control, whose name may have gone with its hint, and which a keyboard may have pushed up."""
+    alike = [each for each in reading.sure if spot.element and each.role == spot.element.role]
+    focused = [each for each in alike if each.focused and each.editable]
+    return next(iter(focused or [each for each in alike if holds(reading.box_of(each), spot.pixel)]), None)
+
+
+def _feedback(action: actions.Operation, at: Spot | None, note: str, effect: Effect) -> str:
+    did = action.aimed_at(at.element.target if at and at.element else None)
+    said = [note, effect.refusal]
+    if effect.checked is not None:
+        said.append("it is now checked" if effect.checked else "it is now unchecked")
+    changed = {True: "the screen changed", False: "nothing changed", None: "only a caret moved"}[effect.changed]
+    return f"{did[0].upper()}{did[1:]}: {'; '.join(filter(None, said)) or changed}."

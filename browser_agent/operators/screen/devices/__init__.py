@@ -1,0 +1,1 @@
+"""The back ends. Each is imported only when it is used, since each needs an extra."""

@@ -1,0 +1,56 @@
+"""What followed an action on a screen, as far as pixels and words tell."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from browser_agent.core.results import Effect
+from browser_agent.core.text import TROUBLE, fold, quote
+
+from .pixels import Pixel, change_between
+from .reading import Reading
+from .watch import Frame
+
+_PLAIN, _DATA = 2, 3
+_TELLING_LINES = 2
+_LINES_OF_A_MESSAGE = 10
+_WORDS = re.compile(r"[^\W\d_]{3}[^\d/\\+.]*\.*")
+"""No number, path, shortcut or file name, which another run would show otherwise."""
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The screen before an action."""
+
+    frame: Frame
+    pixel: Pixel | None
+    lines: Sequence[str] | None
+    known: frozenset[str]
+    """All that the run has seen or typed. A window that closes uncovers such lines, and they are no news."""
+
+    def effect(self, frame: Frame, reading: Reading | None) -> Effect:
+        changed = not self.frame.looks_like(frame)
+        effect = Effect(changed=None if not changed and self._has_a_caret(frame) else changed, mutated=changed)
+        if reading is None or self.lines is None:
+            return effect
+        appeared = list((Counter(reading.lines) - Counter(self.lines)).elements())
+        vanished = tuple((Counter(self.lines) - Counter(reading.lines)).elements())
+        news = [line for line in appeared if not any(fold(line) in known for known in self.known)]
+        errors = [line for line in news if TROUBLE.search(fold(line))] if len(news) <= _LINES_OF_A_MESSAGE else []
+        telling = [*errors[:1], *[line for line in news if _WORDS.fullmatch(line)][:_TELLING_LINES]]
+        return effect.model_copy(
+            update={
+                "appeared": tuple(appeared),
+                "ranks": tuple(_PLAIN if line in telling else _DATA for line in appeared),
+                "vanished": vanished,
+                "refusal": f"the screen says {quote(max(errors, key=len), 200)}" if errors else "",
+            }
+        )
+
+    def _has_a_caret(self, frame: Frame) -> bool:
+        """A click may have put it there, or it may only blink."""
+        carets = change_between(self.frame.image, frame.image).carets
+        return any(self.pixel is None or top - 20 <= self.pixel[1] <= bottom + 20 for _, top, _, bottom in carets)

@@ -1,0 +1,1 @@
+"""Reads a screen with a local model. Needs the `ocr` extra."""

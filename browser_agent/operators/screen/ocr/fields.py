@@ -1,0 +1,105 @@
+"""Finds text fields by their look: a flat box beside or below a label, or with a faint hint in it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from browser_agent.operators.screen.pixels import Box, Pixel, area, holds, middle, size_of
+
+from .labels import Label
+from .model import Picture
+
+_BORDER = 10
+_HINT = 150
+
+
+@dataclass(frozen=True)
+class Field:
+    name: Label
+    box: Box
+    contents: tuple[Label, ...]
+    is_empty: bool
+
+
+def find_fields(picture: Picture, labels: Sequence[Label]) -> list[Field]:
+    surfaces = _Surfaces(picture)
+    fields = []
+    for box, flat_pixels in surfaces.boxes():
+        height = size_of(box)[1]
+        inside = tuple(label for label in labels if holds(box, middle(label.box)))
+        is_a_line = all(label.box[1] < middle(box)[1] + 2 < label.box[3] + 4 for label in inside) and height < 100
+        is_a_button = inside and abs(middle(inside[0].box)[0] - middle(box)[0]) < 12 < inside[0].box[0] - box[0]
+        if is_a_button or not surfaces.is_a_well(box):
+            continue
+        hint = inside[0] if is_a_line and inside and _is_a_hint(inside[0], box, surfaces) else None
+        is_empty = bool(hint) or area(box) - flat_pixels < 5 * min(height, 40)  # a caret and round corners
+        outside = [label for label in labels if label.is_sure and label not in inside]
+        beside = _beside(box, outside, surfaces) if is_a_line else None
+        for name in filter(None, [beside or _above(box, outside, surfaces, is_a_line), hint]):
+            fields.append(Field(name, box, () if hint else inside, is_empty))
+    return fields
+
+
+def _is_a_hint(label: Label, box: Box, surfaces: _Surfaces) -> bool:
+    """Selected text may be faint too, but lies on a colour of its own."""
+    is_at_the_start = label.box[0] - box[0] < 2 * size_of(box)[1]
+    row = middle(box)[1]
+    return (
+        label.contrast < _HINT
+        and is_at_the_start
+        and surfaces.are_one((label.box[2] + 2, row), (middle(box)[0], box[1] + 1))
+    )
+
+
+def _beside(box: Box, labels: Sequence[Label], surfaces: _Surfaces) -> Label | None:
+    level = [each for each in labels if box[1] < middle(each.box)[1] < box[3] and each.box[2] <= box[0]]
+    label = max(level, key=lambda each: each.box[2], default=None)
+    if label and box[0] - label.box[2] < 8 * size_of(box)[1]:
+        row = middle(box)[1]
+        return label if surfaces.are_one((label.box[2] + 2, row), (box[0] - 5, row)) else None
+    return None
+
+
+def _above(box: Box, labels: Sequence[Label], surfaces: _Surfaces, is_a_line: bool) -> Label | None:
+    for label in labels:
+        height = size_of(label.box)[1]
+        is_near = abs(label.box[0] - box[0]) <= height and 0 < box[1] - label.box[3] < 2 * height
+        if is_near and (is_a_line or label.text.endswith((":", "："))):
+            column = middle(label.box)[0]
+            return label if surfaces.are_one((column, label.box[1] - 3), (column, box[1] - 4)) else None
+    return None
+
+
+class _Surfaces:
+    """The areas of a picture that no edge crosses."""
+
+    def __init__(self, picture: Picture) -> None:
+        self._picture = picture
+        self._grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+        flat = cv2.morphologyEx(self._grey, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) <= _BORDER
+        _, self._numbers, self._sizes, _ = cv2.connectedComponentsWithStats(flat.astype(np.uint8), connectivity=4)
+
+    def boxes(self) -> list[tuple[Box, int]]:
+        rows, columns = self._grey.shape
+        return [
+            ((left, top, left + width, top + height), pixels)
+            for left, top, width, height, pixels in self._sizes[1:].tolist()
+            if height >= 14 and width >= max(36, 1.5 * height) and pixels > 0.4 * width * height
+            if left > 5 and top > 5 and left + width < columns and top + height < rows
+        ]
+
+    def is_a_well(self, box: Box) -> bool:
+        """A field is of one colour, and white or unlike what is around it. A drop-down is shaded, or like a button."""
+        upper, lower = (float(np.median(self._grey[row, box[0] : box[2]])) for row in (box[1] + 2, box[3] - 2))
+        outside = float(np.median(self._grey[box[1] - 5, box[0] : box[2]]))
+        is_a_highlight = np.ptp(np.median(self._picture[box[1] + 2, box[0] : box[2]], axis=0)) > 80
+        return not is_a_highlight and abs(upper - lower) <= 2 and (upper >= 253 or abs(upper - outside) >= 5)
+
+    def are_one(self, one: Pixel, other: Pixel) -> bool:
+        rows, columns = self._grey.shape
+        first, second = (self._numbers[min(rows - 1, max(0, y)), min(columns - 1, max(0, x))] for x, y in (one, other))
+        return bool(first and first == second)

@@ -1,0 +1,83 @@
+"""Keeps the labels of a screen up to date, reading again only what has changed."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image
+
+from browser_agent.operators.screen import pixels
+from browser_agent.operators.screen.pixels import Box, grown, holds, middle, overlap, size_of, union
+
+from .fields import Field, find_fields
+from .labels import Label, labels_in
+from .model import Picture, find_lines
+
+_REACH = 32
+"""How far along its line a change may join or part labels."""
+_CONTEXT = 16
+
+
+class Scanner:
+    def __init__(self) -> None:
+        self._image: Image.Image | None = None
+        self._labels: list[Label] = []
+        self._turn = threading.Lock()
+
+    def scan(self, image: Image.Image) -> tuple[list[Label], list[Field]]:
+        with self._turn:
+            picture = np.ascontiguousarray(np.asarray(image)[:, :, ::-1])
+            labels = self._labels if self._image and self._image.size == image.size else []
+            for region in self._regions(image):
+                labels = [each for each in labels if not holds(region, middle(each.box))] + _read(picture, region)
+            self._image, self._labels = image, in_reading_order(labels)
+            return self._labels, find_fields(picture, self._labels)
+
+    def _regions(self, image: Image.Image) -> list[Box]:
+        """Each holds whole the labels that it touches."""
+        if self._image is None:
+            return [(0, 0, *image.size)]
+        change = pixels.change_between(self._image, image)
+        waiting = [grown(box, _REACH, 0, image.size) for box in map(pixels.box_of, pixels.clusters(change.tiles))]
+        waiting += [grown(box, _REACH, 0, image.size) for box in change.carets]
+        regions: list[Box] = []
+        while waiting:
+            region = waiting.pop()
+            touched = [each for each in regions if overlap(each, region)]
+            whole = union([region, *touched, *(each.box for each in self._labels if overlap(each.box, region))])
+            regions = [each for each in regions if each not in touched]
+            (regions if whole == region else waiting).append(whole)
+        return regions
+
+
+def _read(picture: Picture, region: Box) -> list[Label]:
+    size = picture.shape[1], picture.shape[0]
+    left, top, right, bottom = grown(region, _CONTEXT, _CONTEXT, size)
+    lines = _rejoined([pixels.moved(line, (left, top)) for line in find_lines(picture[top:bottom, left:right])])
+    labels = [
+        label for line in lines if min(size_of(line)) > 4 for label in labels_in(picture, grown(line, 2, 0, size))
+    ]
+    return [label for label in labels if holds(region, middle(label.box))]
+
+
+def _rejoined(lines: Sequence[Box]) -> list[Box]:
+    """The model may part "Save As" at its space, and "Save" must not be found in it."""
+    joined: list[Box] = []
+    for line in sorted(lines):
+        before = [
+            each for each in joined if pixels.share_a_line(each, line) and line[0] - each[2] < size_of(line)[1] / 2
+        ]
+        joined = [*(each for each in joined if each not in before), union([line, *before])]
+    return joined
+
+
+def in_reading_order(labels: Sequence[Label]) -> list[Label]:
+    lines: list[list[Label]] = []
+    for label in sorted(labels, key=lambda each: middle(each.box)[1]):
+        if lines and pixels.share_a_line(lines[-1][0].box, label.box):
+            lines[-1].append(label)
+        else:
+            lines.append([label])
+    return [label for line in lines for label in sorted(line, key=lambda each: each.box)]

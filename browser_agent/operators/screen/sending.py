@@ -1,0 +1,123 @@
+"""Sends one input, and waits for the screen to answer. It blocks, and runs in the device's thread."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from browser_agent.core import actions
+from browser_agent.core.errors import ActionFailed, TargetError
+
+from .aiming import Aimed, Spot
+from .devices.device import Device
+from .pixels import TILE, change_between
+from .state import ScreenState
+from .targets import surroundings
+from .watch import Frame
+
+_QUIET_SECONDS = 0.05
+# With no model to look again, a dialog that is slow to open must be waited for.
+_UNSEEN_QUIET_SECONDS = 0.3
+_UNSEEN_REACTION_SECONDS = 1.5
+_STILL_BEFORE_KEYS = 0.8
+_A_WINDOW = 0.02
+"""The share of the screen that changes when one opens."""
+
+
+@dataclass(frozen=True)
+class Sent:
+    before: Frame
+    after: Frame
+    action_seconds: float
+    settle_seconds: float
+
+
+def send(device: Device, state: ScreenState, aimed: Aimed) -> Sent:
+    action, watch, started = aimed.action, state.watch, time.monotonic()
+    takes_keys = isinstance(action, actions.Type | actions.KeyAction) and aimed.at is None
+    if takes_keys and state.goes_by_words and watch.awaits_a_window:
+        watch.settle(device, reaction=watch.changed_at + _STILL_BEFORE_KEYS - started, quiet=_UNSEEN_QUIET_SECONDS)
+    before = watch.look(device)
+    if not isinstance(action, actions.Scroll):
+        _refuse_if_stale(before, [spot for spot in (aimed.at, aimed.to) if spot])
+    if takes_keys and not isinstance(action, actions.KeyUp) and state.shown and not state.acted_since_shown:
+        _refuse_if_replaced(state.shown, before)
+    state.acted_since_shown = True
+    if aimed.at and state.goes_by_words and isinstance(action, actions.Pointing) and action.kind != "hover":
+        before = _hover(device, state, aimed.at)
+    if isinstance(action, actions.Type):
+        before = _type(device, state, action, aimed.at) or before
+    else:
+        device.perform(action, *aimed.pixels)
+    sent = time.monotonic()
+    must_show = isinstance(action, actions.Type | actions.OpenApp) or (
+        state.goes_by_words and isinstance(action, actions.Click | actions.DoubleClick | actions.LongPress)
+    )
+    after = settle(device, state, must_show=must_show)
+    watch.awaits_a_window = not isinstance(action, actions.Type) or action.text.endswith("\n")
+    return Sent(before, after, sent - started, time.monotonic() - sent)
+
+
+def settle(device: Device, state: ScreenState, *, must_show: bool = False) -> Frame:
+    state.watch.note_input()
+    quiet = _UNSEEN_QUIET_SECONDS if state.reads_effects else _QUIET_SECONDS
+    reaction = _UNSEEN_REACTION_SECONDS if must_show else max(quiet, device.reaction_seconds)
+    if state.goes_by_words:
+        device.catch_up()
+    return state.watch.settle(device, reaction=reaction, quiet=quiet)
+
+
+def _hover(device: Device, state: ScreenState, spot: Spot) -> Frame:
+    """So that a highlight under the pointer is not taken for the click's effect."""
+    device.move(spot.pixel)
+    state.watch.note_input()
+    return state.watch.settle(device, reaction=device.reaction_seconds * device.has_a_pointer, quiet=_QUIET_SECONDS)
+
+
+def _type(device: Device, state: ScreenState, action: actions.Type, at: Spot | None) -> Frame | None:
+    """Returns the screen as it was once the field had the focus."""
+    focused = None
+    if at:
+        device.perform(actions.Click(at=at.position), at.pixel, None)
+        state.watch.note_input()
+        focused = state.watch.settle(device, reaction=device.reaction_seconds, quiet=2 * _QUIET_SECONDS)
+    if action.origins is not None:
+        with _only_into(device, action.origins):
+            device.perform(action, None, None)
+    else:
+        device.perform(action, None, None)
+    return focused
+
+
+@contextlib.contextmanager
+def _only_into(device: Device, origins: Sequence[str]) -> Iterator[None]:
+    """The click, a Tab in the text or a pop-up may pass the focus on."""
+    usual = device.guard
+
+    def guard() -> None:
+        usual()
+        if set(device.focus().places).isdisjoint(origins):
+            raise ActionFailed("another window took the focus, so the secret was not typed to its end", sent=True)
+
+    guard()
+    device.guard = guard
+    try:
+        yield
+    finally:
+        device.guard = usual
+
+
+def _refuse_if_stale(now: Frame, spots: Sequence[Spot]) -> None:
+    for spot in spots:
+        if spot.frame.image.size != now.image.size:
+            raise TargetError("the screen has turned or changed its size since the screenshot. Look at the new one")
+        if not spot.frame.shows_the_same_at(surroundings(spot.pixel, now.image.size), now):
+            raise TargetError("what is at that point has changed since the screenshot. Look at the new one")
+
+
+def _refuse_if_replaced(shown: Frame, now: Frame) -> None:
+    tiles = change_between(shown.image, now.image).tiles - shown.restless
+    if len(tiles) * TILE**2 > _A_WINDOW * now.image.width * now.image.height:
+        raise TargetError("the screen has changed since the screenshot, so the keys might go elsewhere. Look again")

@@ -1,0 +1,93 @@
+"""Plain steps on two real editors, one of GTK and one of Qt, judged by the files that they save."""
+
+import json
+from pathlib import Path
+
+import pytest
+from support.browsers import eventually
+
+from browser_agent import GUIAgent, RunFailed, Secret, View
+
+NAME_FIELDS = {"mousepad": "Name", "featherpad": "File name"}
+ARGUMENTS = {"mousepad": ["--disable-server"], "featherpad": ["--standalone"]}
+editors = pytest.mark.parametrize("editor", NAME_FIELDS)
+
+
+def edit(desktop, editor, text=None):
+    file = desktop.home / "notes.txt"
+    if text is not None:
+        file.write_text(text)
+    return desktop.open(editor, *ARGUMENTS[editor], *([] if text is None else [file])), file
+
+
+def saved(file):
+    eventually(file.exists)
+    return file.read_text().removesuffix("\n")
+
+
+@editors
+def test_steps_save_a_new_document_and_replay_after_the_window_has_moved(desktop, editor):
+    task = f'type "{{{{text}}}}"; click File; click Save; type "{{{{name}}}}" into {NAME_FIELDS[editor]}; click Save'
+    with desktop.operator() as screen:
+        for text, name, verdict in (("Hello", "first.txt", "recorded"), ("Good day", "second.txt", "replayed")):
+            process, _ = edit(desktop, editor)
+            if verdict == "replayed":
+                desktop.xdotool("getactivewindow", "windowmove", "--sync", 523, 41)
+            result = GUIAgent(screen).run(task, variables={"text": text, "name": name}, recording="save.json")
+            assert (result.replay, saved(desktop.home / name)) == (verdict, text)
+            process.kill()
+    assert json.loads(Path("save.json").read_text())["screen"] == "desktop"
+
+
+@editors
+def test_any_script_is_typed_exactly(desktop, editor):
+    text = 'Zoë\'s "ÉTÉ" <a|b> $5\tПривет, мир\n天地玄黄宇宙洪荒日月盈昃辰宿列张寒来暑往秋收冬藏闰余成岁律吕调阳 🙂 end'
+    _, file = edit(desktop, editor, "")
+    desktop.xdotool("key", "Caps_Lock")
+    with desktop.operator() as screen:
+        GUIAgent(screen).run('type "{{text}}"; click File > Save', variables={"text": text})
+    assert saved(file) == text
+
+
+def test_a_name_matches_in_full_and_an_entry_that_does_nothing_fails(desktop):
+    _, file = edit(desktop, "mousepad", "Some words here\n")
+    with desktop.operator() as screen:
+        agent = GUIAgent(screen)
+        agent.run('wait for "Some words here"; click File')
+        with pytest.raises(RunFailed, match=r'there is no "Window".*Window'):
+            agent.run("click Window")
+        with pytest.raises(RunFailed, match=r"is disabled|cannot be read with certainty"):
+            agent.run("click Save All")
+        with pytest.raises(AssertionError, match="does not show"):
+            agent.expect('the page shows "Other words"')
+    assert file.read_text() == "Some words here\n"
+
+
+def test_an_error_dialog_is_not_success(desktop):
+    edit(desktop, "featherpad", "x")
+    with desktop.operator() as screen, pytest.raises(RunFailed, match=r"the screen says .*(not|Error)"):
+        GUIAgent(screen).run('click File > Save As; type "/proc/notes.txt" into File name; press Enter')
+
+
+def test_a_secret_goes_only_where_it_is_declared_and_is_covered(desktop):
+    _, file = edit(desktop, "mousepad", "")
+    value, here = "Il1O0-tr0ub4dor&3", desktop.address or "app:Mousepad"
+    task = 'type "{{PASSWORD}}"; press ctrl+s'
+    with desktop.operator() as screen:
+        with pytest.raises(RunFailed, match="may be typed only on app:keepassxc, and the keys would go to"):
+            GUIAgent(screen).run(task, secrets={"PASSWORD": Secret(value, ["app:KeePassXC"])})
+        assert file.read_text() == ""
+        result = GUIAgent(screen).run(
+            task, secrets={"PASSWORD": Secret(value, [here])}, record="runs", recording="r.json"
+        )
+        assert saved(file) == value
+        pictures = [screen.drive(screen.core.observe(View())).screenshot.data]
+    assert "tr0ub" not in result.model_dump_json() + Path("r.json").read_text()
+    assert not any("ub4dor" in read(picture) for picture in pictures)
+    assert all("Document" in read(picture) for picture in pictures)
+
+
+def read(picture):
+    from rapidocr import RapidOCR
+
+    return " ".join(RapidOCR(params={"Global.log_level": "error"})(picture).txts)
