@@ -42,6 +42,13 @@ test-floors: setup .floors/installed
 		--editable ".[pytest]" pytest-timeout pytest-xdist
 	@touch $@
 
+# The last Playwright that can drive a Firefox other than its own build.
+.firefox/installed: pyproject.toml
+	$(PYTHON) -m venv .firefox
+	.firefox/bin/pip install --quiet --disable-pip-version-check --editable ".[pytest]" 'playwright==1.64.*' \
+		pytest-timeout pytest-xdist
+	@touch $@
+
 test-field: setup setup-field
 	$(BIN)/pytest tests/field -n 3 --dist worksteal
 

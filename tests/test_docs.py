@@ -26,6 +26,7 @@ def examples(language):
     return [
         pytest.param(page, block, id=f"{page.stem}-{number}")
         for page in PAGES
+        if page.name != "screens.md"  # it needs a desktop, so the field tests run it
         for number, block in enumerate(blocks(page, language), 1)
     ]
 

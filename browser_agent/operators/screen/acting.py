@@ -28,6 +28,7 @@ class Actor:
         self._state = state
         self._baseline: Baseline | None = None
         self._known: set[str] = set()
+        self._typed: list[str] = []
 
     async def carry_out(self, aimed: Aimed) -> Outcome:
         action, state, at, to = aimed.action, self._state, aimed.at, aimed.to
@@ -38,10 +39,11 @@ class Actor:
             effect = Effect(changed=False, checked=wanted)
             return Outcome(message=f"{at.target} was so already.", target=at.target, effect=effect)
         lines = (await state.reader.read()).lines if state.reads_effects else None
-        self._known.update(map(fold, [*(lines or ()), *([action.text] if isinstance(action, actions.Type) else ())]))
+        self._known.update(map(fold, lines or ()))
+        self._typed += [fold(action.text)] if isinstance(action, actions.Type) else []
         state.reader.forget()
         sent = await state.link.call(lambda device: sending.send(device, state, aimed))
-        self._baseline = Baseline(sent.before, aimed.pixels[0], lines, frozenset(self._known))
+        self._baseline = Baseline(sent.before, aimed.pixels[0], lines, frozenset(self._known), tuple(self._typed))
         effect, note = await self._effect_in(sent.after), ""
         reading = await state.reader.read(sent.after) if state.reads_effects else None
         if isinstance(action, actions.Type):
@@ -90,7 +92,7 @@ def _after_typing(action: actions.Type, aimed: Aimed, effect: Effect, reading: R
         if not _shows(field, action.text, reading):
             raise ActionFailed(f"{field.target} now holds {quote(field.value)}", sent=True)
         return effect.model_copy(update={"value": action.text}), "it holds that text"
-    if effect.changed is False and not effect.appeared and action.text.strip() and not action.replace:
+    if effect.changed is False and action.text.strip() and not action.replace:
         if reading:
             raise ActionFailed("nothing changed on the screen, so no field is seen to have the focus", sent=True)
         return effect, ""

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from browser_agent.core.results import Effect
-from browser_agent.core.text import TROUBLE, fold, quote
+from browser_agent.core.text import TROUBLE, fold, mentions, quote
 
 from .pixels import Pixel, change_between
 from .reading import Reading
@@ -29,7 +29,9 @@ class Baseline:
     pixel: Pixel | None
     lines: Sequence[str] | None
     known: frozenset[str]
-    """All that the run has seen or typed. A window that closes uncovers such lines, and they are no news."""
+    """All that the run has seen. A window that closes uncovers such lines, and they are no news."""
+    typed: Sequence[str]
+    """Lines that show it are no news either, and OCR may read the next run's text less well."""
 
     def effect(self, frame: Frame, reading: Reading | None) -> Effect:
         changed = not self.frame.looks_like(frame)
@@ -37,6 +39,11 @@ class Baseline:
         if reading is None or self.lines is None:
             return effect
         appeared = list((Counter(reading.lines) - Counter(self.lines)).elements())
+        if any(mentions(line, text) for line in appeared for text in self.typed[-1:]):  # under a restless cursor
+            effect = effect.model_copy(update={"changed": True})
+        appeared = [
+            line for line in appeared if not any(mentions(line, text) or fold(line) in text for text in self.typed)
+        ]
         vanished = tuple((Counter(self.lines) - Counter(reading.lines)).elements())
         news = [line for line in appeared if not any(fold(line) in known for known in self.known)]
         errors = [line for line in news if TROUBLE.search(fold(line))] if len(news) <= _LINES_OF_A_MESSAGE else []

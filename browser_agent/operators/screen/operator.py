@@ -38,8 +38,20 @@ _EVERYWHERE: set[type[BaseAction]] = {
     actions.Scroll,
     actions.Wait,
 }
-_COMPUTER = {*_EVERYWHERE, actions.RightClick, actions.MiddleClick, actions.Hover, actions.KeyDown, actions.KeyUp}
-_PHONE = {*_EVERYWHERE, actions.LongPress, actions.Swipe, actions.Back, actions.Home, actions.OpenApp}
+_COMPUTER: set[type[BaseAction]] = _EVERYWHERE | {
+    actions.RightClick,
+    actions.MiddleClick,
+    actions.Hover,
+    actions.KeyDown,
+    actions.KeyUp,
+}
+_PHONE: set[type[BaseAction]] = _EVERYWHERE | {
+    actions.LongPress,
+    actions.Swipe,
+    actions.Back,
+    actions.Home,
+    actions.OpenApp,
+}
 _MOST_MARKS = 250
 
 

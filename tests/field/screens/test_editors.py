@@ -1,12 +1,16 @@
 """Plain steps on two real editors, one of GTK and one of Qt, judged by the files that they save."""
 
 import json
+import re
+import shlex
 from pathlib import Path
 
 import pytest
-from support.browsers import eventually
+from support.browsers import cli, eventually
+from support.desktops import Desktop
+from support.forked import python
 
-from browser_agent import GUIAgent, RunFailed, Secret, View
+from browser_agent import GUIAgent, Point, RunFailed, ScriptedModel, Secret, View, actions
 
 NAME_FIELDS = {"mousepad": "Name", "featherpad": "File name"}
 ARGUMENTS = {"mousepad": ["--disable-server"], "featherpad": ["--standalone"]}
@@ -49,15 +53,15 @@ def test_any_script_is_typed_exactly(desktop, editor):
     assert saved(file) == text
 
 
-def test_a_name_matches_in_full_and_an_entry_that_does_nothing_fails(desktop):
+def test_a_name_matches_in_full_and_a_greyed_entry_is_refused(desktop):
     _, file = edit(desktop, "mousepad", "Some words here\n")
     with desktop.operator() as screen:
         agent = GUIAgent(screen)
         agent.run('wait for "Some words here"; click File')
         with pytest.raises(RunFailed, match=r'there is no "Window".*Window'):
             agent.run("click Window")
-        with pytest.raises(RunFailed, match=r"is disabled|cannot be read with certainty"):
-            agent.run("click Save All")
+        with pytest.raises(RunFailed, match="is disabled"):
+            agent.run("click Save")
         with pytest.raises(AssertionError, match="does not show"):
             agent.expect('the page shows "Other words"')
     assert file.read_text() == "Some words here\n"
@@ -91,3 +95,33 @@ def read(picture):
     from rapidocr import RapidOCR
 
     return " ".join(RapidOCR(params={"Global.log_level": "error"})(picture).txts)
+
+
+def test_the_examples_of_the_docs(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[3] / "docs/screens.md").read_text()
+    with Desktop(tmp_path / "home") as desktop:
+        monkeypatch.setenv("DISPLAY", desktop.display)
+        edit(desktop, "mousepad")
+        Path("example.py").write_text(re.search(r"(?s)```python\n(.*?)```", page)[1])
+        done = python("example.py")
+        assert done.returncode == 0, done.stderr
+        assert saved(desktop.home / "hello.txt") == "Hello"
+        desktop.xdotool("key", "Return")
+        for line in re.findall(r"(?m)^\$ browser-agent (.*)", page):
+            done = cli(*shlex.split(line))
+            assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_vision_models_run_replays_with_no_model_after_the_window_has_moved(desktop):
+    """The model clicks an icon of the toolbar, which has no words."""
+    for verdict in ("recorded", "replayed"):
+        process, file = edit(desktop, "featherpad", "")
+        if verdict == "replayed":
+            desktop.xdotool("getactivewindow", "windowmove", "--sync", 523, 41)
+        with desktop.operator() as screen:
+            [label] = screen.drive(screen.core.page_reader.find("Options"))
+            icon = Point(x=label.box[0] + 14 / 1280, y=label.box[3] + 22 / 720)
+            model = ScriptedModel([actions.Type(text="Hello"), actions.Click(at=icon)] if verdict == "recorded" else [])
+            result = GUIAgent(screen, model).run("Write Hello and save it.", recording="save.json")
+        assert (result.replay, saved(file)) == (verdict, "Hello")
+        process.kill()

@@ -8,7 +8,7 @@ import signal
 import threading
 
 import pytest
-from support.browsers import cli
+from support.browsers import cli, eventually
 from support.desktops import Desktop
 from support.eyes import click_red, where
 

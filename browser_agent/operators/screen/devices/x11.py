@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
+import sys
 from collections.abc import Sequence
 
 from PIL import Image, ImageGrab
-from Xlib import X
+from Xlib import X, protocol
 from Xlib.display import Display
 from Xlib.error import ConnectionClosedError, DisplayError
 
@@ -26,8 +28,11 @@ class X11(Local):
 
     def __init__(self, name: str, monitor: int) -> None:
         super().__init__()
+        # The library keeps one table of events for all servers, and fails at a second one that numbers them otherwise.
+        protocol.display.Display.event_classes = protocol.event.event_class.copy()
         try:
-            self._display = Display(name)
+            with contextlib.redirect_stdout(sys.stderr):  # it prints warnings
+                self._display = Display(name)
         except DisplayError as error:
             raise BrowserError(f"{error}. Check DISPLAY and XAUTHORITY.") from None
         if not self._display.has_extension("XTEST"):
