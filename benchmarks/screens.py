@@ -1,20 +1,15 @@
 """The time of a step on a desktop and over VNC, against a bare capture and click. Needs `make setup-field`."""
 
 import statistics
-import sys
 import tempfile
 import time
 from itertools import pairwise
-from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-
-from support.desktops import Desktop
-from support.endpoint import Endpoint
 
 from browser_agent import GUIAgent, Point, VisionModel, actions
 from browser_agent.operators.pictures import encode
 from browser_agent.operators.screen.devices.opening import open_desktop, open_vnc
+from tests.support.desktops import Desktop
+from tests.support.endpoint import Endpoint
 
 STEPS = 30
 SQUARES = [(100 + 35 * step, 200 + 10 * step) for step in range(STEPS)]

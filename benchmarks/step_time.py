@@ -4,6 +4,7 @@ A step's time runs from the endpoint's reply to its next request, so model time 
 """
 
 import argparse
+import base64
 import json
 import statistics
 import subprocess
@@ -15,7 +16,8 @@ import urllib.request
 import psutil
 from playwright.sync_api import sync_playwright
 
-from tests.support.browsers import COMMAND, headless_path
+from browser_agent.operators.browser.launch.discovery import program_for
+from tests.support.browsers import COMMAND
 from tests.support.endpoint import FINISHED, Endpoint
 from tests.support.web import Web
 
@@ -27,21 +29,25 @@ LARGE = (
 )
 
 
-def floor(url, base_url):
+def floor(url, base_url, browser="chromium"):
     """One JPEG, one request, one click, and no waiting."""
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=headless_path(playwright.chromium.executable_path)).new_page()
+        kind = getattr(playwright, browser)
+        page = kind.launch(**program_for(browser, kind.executable_path, headless=True)).new_page()
         page.goto(url)
-        session = page.context.new_cdp_session(page)
+        session = page.context.new_cdp_session(page) if browser == "chromium" else None
         while True:
-            image = session.send("Page.captureScreenshot", {"format": "jpeg"})["data"]
+            if session:
+                image = session.send("Page.captureScreenshot", {"format": "jpeg"})["data"]
+            else:
+                image = base64.b64encode(page.screenshot(type="jpeg", caret="initial")).decode()
             with urllib.request.urlopen(f"{base_url}/chat/completions", json.dumps({"image": image}).encode()) as reply:
                 if b"finished" in reply.read():
                     return
             page.mouse.click(330, 215)
 
 
-def measure(html, steps, *flags, agent=True):
+def measure(html, steps, *flags, agent=True, browser="chromium"):
     """Milliseconds of each step, and megabytes (Python, then all processes) after each hundred."""
     gaps, memory, replied = [], [], []
     with Web() as web, Endpoint() as endpoint, tempfile.TemporaryDirectory() as folder:
@@ -70,10 +76,14 @@ def measure(html, steps, *flags, agent=True):
             str(steps + 1),
             *endpoint.flags(),
             *flags,
+            "--browser",
+            browser,
         ]
         with open(f"{folder}/log", "w") as log:
             process = psutil.Popen(
-                command if agent else [sys.executable, "-m", __spec__.name, "--floor", web.url, endpoint.base_url],
+                command
+                if agent
+                else [sys.executable, "-m", __spec__.name, "--floor", web.url, endpoint.base_url, browser],
                 stdout=log,
                 stderr=log,
             )
@@ -81,11 +91,11 @@ def measure(html, steps, *flags, agent=True):
     return gaps, memory
 
 
-def compare(name, html, *flags, rounds=5):
+def compare(name, html, *flags, rounds=5, browser="chromium"):
     ours, least = [], []
     for _ in range(rounds):
-        least += measure(html, 20, agent=False)[0]
-        ours += measure(html, 20, *flags)[0]
+        least += measure(html, 20, agent=False, browser=browser)[0]
+        ours += measure(html, 20, *flags, browser=browser)[0]
     ours, least = statistics.median(ours), statistics.median(least)
     print(f"{name}: {ours:.0f} ms a step, floor {least:.0f} ms, ratio {ours / least:.2f}")
 
@@ -120,12 +130,15 @@ if __name__ == "__main__":
     parts = {
         "small": lambda: compare("small page", COUNTER),
         "large": lambda: compare("50,000 nodes, with the overlay", LARGE, "--highlight", rounds=3),
+        "firefox": lambda: compare("small page in Firefox", COUNTER, rounds=3, browser="firefox"),
         "text": long_text,
         "long": long_run,
     }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
-    parser.add_argument("--floor", nargs=2, help=argparse.SUPPRESS)
+    parser.add_argument(
+        "parts", nargs="*", default=[part for part in parts if part != "firefox"], help=", ".join(parts)
+    )
+    parser.add_argument("--floor", nargs=3, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.floor:
         floor(*arguments.floor)

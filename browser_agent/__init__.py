@@ -1,4 +1,4 @@
-"""A task in words goes in; a real Chromium carries it out. The same names, awaitable, are in `async_api`."""
+"""A task in words goes in; a real browser carries it out. The same names, awaitable, are in `async_api`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -51,7 +51,7 @@ class BrowserOperator:
     def launch(
         cls, url: str | None = None, *, playwright: Playwright | None = None, **options: Unpack[LaunchOptions]
     ) -> Self:
-        """Starts Chromium, headless by default. Pass `playwright` if this thread already runs one."""
+        """Starts a browser, headless by default. Pass `playwright` if this thread already runs one."""
         return cls._open(playwright, lambda driver: operator.BrowserOperator.launch(url, playwright=driver, **options))
 
     @classmethod

@@ -7,7 +7,7 @@ import sys
 
 from playwright.sync_api import sync_playwright
 
-from browser_agent.operators.browser.launch.discovery import INSTALL_HINT, installed_browser
+from browser_agent.operators.browser.launch.discovery import install_hint, installed_browser
 
 
 def have_browser() -> bool:
@@ -35,4 +35,4 @@ def install() -> bool:
 
 
 if not (have_browser() or install()):
-    sys.exit(f"No browser could be installed. {INSTALL_HINT}")
+    sys.exit(f"No browser could be installed. {install_hint()}")

@@ -4,11 +4,14 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
-from support.browsers import browser_path, headless_path, separate_chromium
+from support.browsers import browser_path, separate_chromium
 from support.endpoint import Endpoint
 from support.web import Web
 
 from browser_agent import BrowserOperator, GUIAgent, RunFailed, ScriptedModel
+from browser_agent.operators.browser.engines.portable import Portable
+from browser_agent.operators.browser.launch import connection
+from browser_agent.operators.browser.launch.discovery import program_for
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +25,23 @@ def own_environment(monkeypatch, tmp_path):
 
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args, browser_type):
-    return {**browser_type_launch_args, "executable_path": headless_path(browser_type.executable_path)}
+    return browser_type_launch_args | program_for(browser_type.name, browser_type.executable_path, headless=True)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--portable", action="store_true", help="Drive Chromium with the engine of Firefox and WebKit.")
+
+
+@pytest.fixture(autouse=True)
+def engine(request, monkeypatch):
+    """Skips what is marked as needing CDP, where there is none."""
+    is_portable = request.config.getoption("portable")
+    if is_portable:
+        monkeypatch.setattr(connection, "Chromium", Portable)
+    has_cdp = not is_portable and request.config.getoption("browser") in ([], ["chromium"])
+    if not has_cdp and (request.node.get_closest_marker("cdp") or "chromium" in request.fixturenames):
+        pytest.skip("it needs CDP")
+    return "chromium" if has_cdp else "portable"
 
 
 @pytest.fixture

@@ -20,7 +20,8 @@ MOMENT = re.compile(
 )
 TROUBLE = re.compile(
     r"(?<!no )(?<!\b0 )\b(errors?|failed|failure|could ?n[o']t|can ?n[o']t|unable|denied|forbidden|invalid"
-    r"|declined|rejected|refused|went wrong|not found|not (been )?saved|unavailable|fehler|erreur|échec)\b|错误|失败"
+    r"|declined|rejected|refused|went wrong|not found|no such|does ?n[o']t exist|not (been )?saved|unavailable"
+    r"|fehler|erreur|échec)\b|错误|失败"
 )
 """The words of an error message, in folded text."""
 

@@ -84,7 +84,7 @@ async def _easel_of(operator: AnyOperator) -> tuple[Easel, str]:
     """And what was found to work."""
     if isinstance(operator, BrowserOperator):
         await Pages(operator).word("")
-        return Pages(operator), f"Chromium {operator.version} starts and takes screenshots."
+        return Pages(operator), f"{operator.browser_name} {operator.version} starts and takes screenshots."
     shot, reader = (await operator.observe(View())).screenshot, reader_of(operator)
     assert shot
     found = f"A screenshot of {operator.address} is {shot.width}x{shot.height} pixels."

@@ -95,6 +95,9 @@ class Settings(BaseModel):
     vnc_password: SecretStr | None = _setting("", "The VNC server's password.")
 
     url: str | None = _setting("Browser", "The start page.", metavar="URL")
+    browser: Literal["chromium", "firefox", "webkit"] | None = _setting(
+        "Browser", "Which browser to launch: chromium (the default), firefox or webkit.", metavar="NAME"
+    )
     cdp: Several = _setting(
         "Browser", "Attach to a running Chromium at this CDP address.", [], metavar="URL", repr=False
     )

@@ -16,7 +16,7 @@ from .flags import variables_from, with_settings
 from .terminal import NOT_FINISHED, WRONG_USAGE, complain, drive
 
 app = typer.Typer(
-    help="A task in words goes in; a real Chromium carries it out.",
+    help="A task in words goes in; a real browser carries it out.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -74,6 +73,10 @@ def pytest_fixture_setup(
 @pytest.hookimpl(wrapper=True, tryfirst=True)  # outside pytest-playwright's, which puts the traces in place
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
+    if report.failed and _uses_agent(item.session) and "setMediaFeaturesOverride" in report.longreprtext:
+        from browser_agent.operators.browser.launch.discovery import too_new_for_stock_firefox
+
+        report.longrepr = too_new_for_stock_firefox()
     if report.when == "teardown" and OUTPUT in item.stash:
         from .traces import scrub
 
@@ -114,12 +117,15 @@ def _uses_agent(session: pytest.Session) -> bool:
 
 
 def _fall_back_to_installed_browser(request: pytest.FixtureRequest) -> None:
-    from browser_agent.operators.browser.launch.discovery import installed_browser
+    from browser_agent.operators.browser.launch.discovery import program_for
     from browser_agent.settings import load_settings
 
     arguments, kind = request.getfixturevalue("browser_type_launch_args"), request.getfixturevalue("browser_type")
     chosen = arguments.get("executable_path") or arguments.get("channel") or request.getfixturevalue("connect_options")
-    if kind.name == "chromium" and not chosen:
-        downloaded, headless = os.path.exists(kind.executable_path), arguments.get("headless", True)
-        if found := load_settings().executable or (None if downloaded else installed_browser(headless=headless)):
-            arguments["executable_path"] = found
+    if not chosen:
+        settings = load_settings()
+        given = settings.executable if kind.name == (settings.browser or "chromium") else None
+        headless = arguments.get("headless", True)
+        arguments |= program_for(
+            kind.name, kind.executable_path, headless=headless, given=str(given) if given else None
+        )

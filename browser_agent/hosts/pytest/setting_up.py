@@ -98,9 +98,10 @@ def _hide_secrets(redactor: Redactor, options: dict[str, Any]) -> None:
 
 
 def _recordings(test: pytest.Item) -> Iterator[Path]:
-    name = re.sub(r"\[chromium\]$|(?<=\[)chromium-|-chromium(?=[\]-])", "", test.nodeid.partition("::")[2]).replace(
-        "::", "."
-    )
+    """All browsers share them, so the browser's name is left out."""
+    browser = test.callspec.params.get("browser_name", "chromium") if hasattr(test, "callspec") else "chromium"
+    name = re.sub(rf"\[{browser}\]$|(?<=\[){browser}-|-{browser}(?=[\]-])", "", test.nodeid.partition("::")[2])
+    name = name.replace("::", ".")
     safe = re.sub(r"[^a-z0-9_.\[\]-]+", "_", name.lower())[:100]
     # Tests whose names differ only in what a file name cannot hold must not share a file.
     stem = safe if safe == name else f"{safe}-{digest(name)[:8]}"

@@ -68,6 +68,7 @@ def launch_options(settings: Settings) -> LaunchOptions:
         "storage_state": settings.storage_state,
         "http_credentials": (username, password) if colon else None,
         "http_origin": None,
+        "browser": settings.browser,
         "headed": settings.headed,
         "executable": settings.executable,
         "profile": settings.profile,
@@ -87,7 +88,15 @@ def refuse_for_attached(settings: Settings, *names: str) -> None:
             raise SettingsError(f"{flag(name)} applies to a browser that we launch, not to an attached one.")
 
 
+def refuse_other_browsers(settings: Settings) -> None:
+    if settings.browser not in (None, "chromium"):
+        raise SettingsError(
+            f"Only Chromium can be attached to. Leave out --browser {settings.browser}, or let us launch it."
+        )
+
+
 def _attach_options(settings: Settings, *, own_tab: bool = False) -> AttachOptions:
+    refuse_other_browsers(settings)
     refuse_for_attached(settings, "device", "storage_state", "profile", "proxy", "http_credentials")
     refuse_for_attached(settings, "locale", "timezone", "permission", "ignore_https_errors")
     return {

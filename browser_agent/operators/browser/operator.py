@@ -32,7 +32,8 @@ from .input.execution import carry_out
 from .input.keyboard import Keyboard
 from .inspector import Inspector
 from .launch import attaching, signing_in, starting
-from .launch.connection import Connection, borrow
+from .launch.connection import Connection
+from .launch.discovery import NAMES
 from .launch.opening import Opening
 from .options import AttachOptions, ContextOptions, LaunchOptions, PageOptions, checked_options, part_of
 from .page import evidence, lasting_targets, observation, virtual_panes, whole_page
@@ -61,7 +62,7 @@ class BrowserOperator:
 
     def __init__(self, page: Page | Connection, **options: Unpack[PageOptions]) -> None:
         self._options = options = checked_options(PageOptions, options, "BrowserOperator")
-        self._connection = page if isinstance(page, Connection) else borrow(page)
+        self._connection = page if isinstance(page, Connection) else Connection(page, "borrowed")
         downloads, elements = Downloads(), Elements()
         downloads.folder = Path(options.get("downloads") or downloads.folder)
         tabs = Tabs(self._connection, downloads.started)
@@ -84,7 +85,7 @@ class BrowserOperator:
     def launch(
         cls, url: str | None = None, *, playwright: Playwright | None = None, **options: Unpack[LaunchOptions]
     ) -> Opening[Self]:
-        """Starts Chromium, headless by default."""
+        """Starts Chromium, or the given `browser`, headless by default."""
         options = checked_options(LaunchOptions, options, "BrowserOperator.launch")
         return Opening(lambda driver: starting.launch(driver, url, options), cls._maker(options), url, playwright)
 
@@ -136,6 +137,10 @@ class BrowserOperator:
     @property
     def version(self) -> str:
         return self._connection.browser.version
+
+    @property
+    def browser_name(self) -> str:
+        return NAMES[self._connection.name]
 
     @property
     def credentials(self) -> list[str]:

@@ -1,7 +1,7 @@
 """The keyword arguments of `BrowserOperator`, shared by the sync and the async API."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 from typing_extensions import TypedDict
 
@@ -51,6 +51,7 @@ class ContextOptions(ScreenOptions, total=False):
 
 @closed
 class LaunchOptions(ContextOptions, total=False):
+    browser: Literal["chromium", "firefox", "webkit"] | None
     headed: Flag
     executable: FilePath | None
     profile: FilePath | None

@@ -15,7 +15,7 @@ from browser_agent.core.errors import BrowserError
 from browser_agent.settings import Settings
 
 from .calls import attempt
-from .from_settings import cdp_headers, launch_options, open_browser, refuse_for_attached
+from .from_settings import cdp_headers, launch_options, open_browser, refuse_for_attached, refuse_other_browsers
 from .launch.attaching import connect_browser
 from .launch.starting import start_browser
 from .operator import BrowserOperator
@@ -38,6 +38,7 @@ class Pool:
     def __init__(self, settings: Settings) -> None:
         if settings.cdp:
             refuse_for_attached(settings, "proxy")
+            refuse_other_browsers(settings)
         self._settings = settings
         self._slots = [_Slot(url) for url in settings.cdp]
         self._playwright: Playwright | None = None

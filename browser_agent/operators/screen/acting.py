@@ -8,15 +8,13 @@ from browser_agent.core import actions
 from browser_agent.core.control import until_paused
 from browser_agent.core.errors import ActionFailed
 from browser_agent.core.results import Effect, Outcome
-from browser_agent.core.targets import Element, Target
-from browser_agent.core.text import fold, quote
+from browser_agent.core.targets import Target
+from browser_agent.core.text import fold
 
 from . import sending
 from .aiming import Aimed, Spot
 from .effects import Baseline
-from .likeness import skeleton
-from .pixels import holds, size_of
-from .reading import Reading
+from .reading_back import after_ticking, after_typing
 from .state import ScreenState
 from .watch import Frame
 
@@ -47,9 +45,11 @@ class Actor:
         effect, note = await self._effect_in(sent.after), ""
         reading = await state.reader.read(sent.after) if state.reads_effects else None
         if isinstance(action, actions.Type):
-            effect, note = _after_typing(action, aimed, effect, reading)
+            effect, note = after_typing(action, aimed, effect, reading)
         elif at and element and element.checked is not None and reading:
-            effect = _after_ticking(at, wanted, effect, reading)
+            effect = after_ticking(at, wanted, effect, reading)
+        elif isinstance(action, actions.Drag) and state.goes_by_words and effect.changed is False:
+            raise ActionFailed("the drag changed nothing on the screen", sent=True)
         return Outcome(
             message=_feedback(action, at, note, effect),
             target=(at and at.target) or (_A_FIELD if isinstance(action, actions.Type) else None),
@@ -82,51 +82,6 @@ class Actor:
             update={"changed": changed, **({"refusal": ""} if action.check else {})}
         )
         return Outcome(message=said, effect=effect, settle_seconds=time.monotonic() - started)
-
-
-def _after_typing(action: actions.Type, aimed: Aimed, effect: Effect, reading: Reading | None) -> tuple[Effect, str]:
-    """Raises `ActionFailed` if the text is seen not to have arrived."""
-    is_readable = not (action.origins or aimed.is_password or set(action.text) & set("\n\t"))
-    field = _now_at(aimed.at, reading) if aimed.at and reading and action.replace and is_readable else None
-    if field and reading and field.value is not None and not _is_dots(field.value):
-        if not _shows(field, action.text, reading):
-            raise ActionFailed(f"{field.target} now holds {quote(field.value)}", sent=True)
-        return effect.model_copy(update={"value": action.text}), "it holds that text"
-    if effect.changed is False and action.text.strip() and not action.replace:
-        if reading:
-            raise ActionFailed("nothing changed on the screen, so no field is seen to have the focus", sent=True)
-        return effect, ""
-    if reading and is_readable and skeleton(action.text):
-        is_shown = skeleton(action.text) in skeleton("".join(each.value or each.name for each in reading.elements))
-        return effect, "the screen shows it" if is_shown else "the screen changed, but the text cannot be read there"
-    return effect, ""
-
-
-def _shows(field: Element, text: str, reading: Reading) -> bool:
-    if field.control:  # the device's own word
-        return field.value == text or (not text and field.value in field.aliases)
-    width, height = size_of(reading.box_of(field))
-    read = skeleton(field.value or "")
-    fills_the_field = len(field.value or "") * height * 0.45 > width
-    return read == skeleton(text) or (fills_the_field and read in skeleton(text))
-
-
-def _is_dots(text: str) -> bool:
-    return len(text) > 1 and len(set(text)) <= 2 and not text.isalnum()
-
-
-def _after_ticking(at: Spot, wanted: bool | None, effect: Effect, reading: Reading) -> Effect:
-    now = _now_at(at, reading)
-    if wanted is not None and now and now.checked != wanted:
-        raise ActionFailed(f"{at.target} is still {'off' if wanted else 'on'}", sent=True)
-    return effect.model_copy(update={"checked": now and now.checked})
-
-
-def _now_at(spot: Spot, reading: Reading) -> Element | None:
-    """The same control, whose name may have gone with its hint, and which a keyboard may have pushed up."""
-    alike = [each for each in reading.sure if spot.element and each.role == spot.element.role]
-    focused = [each for each in alike if each.focused and each.editable]
-    return next(iter(focused or [each for each in alike if holds(reading.box_of(each), spot.pixel)]), None)
 
 
 def _feedback(action: actions.Operation, at: Spot | None, note: str, effect: Effect) -> str:

@@ -2,35 +2,77 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 
+from browser_agent.core.targets import Element
+from browser_agent.core.text import fold
+from browser_agent.core.values import same_value
+
 _LOOKALIKES = str.maketrans("o1|!i", "0llll")
+_MEANINGFUL = "@./:+-"
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d[\d.,]*")
 _MOST_OF_IT = 0.75
 
 
-def skeleton(text: str) -> str:
+def skeleton(text: str, keep: str = "") -> str:
     """Without what OCR gets wrong: case, accents, spaces, punctuation, and 0 for O."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold().translate(_LOOKALIKES)))
+    plain = unicodedata.normalize("NFKD", fold(text)).translate(_LOOKALIKES)
+    return "".join(char for char in plain if char.isalnum() or char in keep)
+
+
+def can_be_read(text: str) -> bool:
+    """By the model, which knows Latin script, Chinese and Japanese."""
+    return all(char < "\u0250" or "\u3040" <= char <= "\u9fff" for char in text if char.isalpha())
+
+
+def is_reading_of(text: str, read: str, *, only_its_end: bool) -> bool:
+    """A field that is full shows the end of its text, and the first letter there may be cut."""
+    if _NUMBER.fullmatch(text) and not only_its_end:
+        return same_value(text, read.translate(str.maketrans("OolI", "0011", " ")))
+    typed, shown = skeleton(text, _MEANINGFUL), skeleton(read, _MEANINGFUL)
+    return typed == shown or (only_its_end and typed.endswith(shown[1:]))
 
 
 def secret_in(text: str, secrets: Mapping[str, str]) -> str | None:
-    """The stand-in of a secret that `text` shows, even misread, or cut by the end of a line."""
+    """The stand-in of a secret that `text` shows, even misread or in part."""
     shown, is_a_word = skeleton(text), text.rstrip(":").isalpha()
     for secret, stand_in in secrets.items():
         hidden = skeleton(secret)
         if shown in hidden and shown != hidden:  # the label Password is no piece of the secret password1
             is_it = len(shown) >= (12 if is_a_word else 6)
         else:
-            is_it = (len(hidden) >= 4 and hidden in shown) or (len(hidden) >= 8 and _nearly_holds(shown, hidden))
+            is_it = (len(hidden) >= 4 and hidden in shown) or (len(hidden) >= 8 and bool(_place_of(hidden, shown)))
         if is_it:
             return stand_in
     return None
 
 
-def _nearly_holds(shown: str, hidden: str) -> bool:
+def wrapped_secrets(elements: Sequence[Element], secrets: Mapping[str, str]) -> dict[Element, str]:
+    """The pairs of lines over which a secret is broken, each with its stand-in."""
+    found: dict[Element, str] = {}
+    lines = [(each, each.box, skeleton(each.name)) for each in elements if each.box and not each.editable]
+    for upper, box, start in lines:
+        for lower, _, end in (line for line in lines if 0.5 < (line[1][1] - box[1]) / max(1e-6, box[3] - box[1]) < 2.5):
+            for secret, stand_in in secrets.items():
+                head, tail = start[-len(hidden := skeleton(secret)) :], end[: len(hidden)]
+                place = _place_of(hidden, head + tail) if len(hidden) >= 8 else None
+                if place and place[0] < len(head) < place[1]:
+                    found |= {upper: stand_in, lower: stand_in}
+    return found
+
+
+def _place_of(hidden: str, shown: str) -> tuple[int, int] | None:
+    """Where most of it stands."""
+    if not any(hidden[at : at + 3] in shown for at in range(len(hidden) - 2)):
+        return None
     longest = SequenceMatcher(None, shown, hidden, autojunk=False).find_longest_match()
-    window = shown[max(0, longest.a - longest.b - 2) :][: len(hidden) + 4]
-    blocks = SequenceMatcher(None, window, hidden, autojunk=False).get_matching_blocks()
-    return sum(block.size for block in blocks) >= _MOST_OF_IT * len(hidden)
+    start = max(0, longest.a - longest.b - 1)
+    *blocks, _ = SequenceMatcher(
+        None, shown[start : start + len(hidden) + 2], hidden, autojunk=False
+    ).get_matching_blocks()
+    if sum(block.size for block in blocks) < _MOST_OF_IT * len(hidden):
+        return None
+    return start + blocks[0].a, start + blocks[-1].a + blocks[-1].size

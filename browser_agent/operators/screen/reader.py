@@ -21,7 +21,7 @@ from browser_agent.core.text import fold
 
 from . import targets
 from .devices.device import Window
-from .likeness import secret_in
+from .likeness import secret_in, wrapped_secrets
 from .link import Link
 from .pixels import Pixel, holds, in_pixels, middle
 from .reading import DOUBTFUL, ENTERED, Reading
@@ -61,7 +61,7 @@ class ScreenReader:
             if is_still or time.monotonic() < self._good_until:
                 return last
         elements = await self._elements(frame.image)
-        self._last = Reading(frame, tuple(self._with_ref(self._veiled(each), frame.image.size) for each in elements))
+        self._last = Reading(frame, tuple(self._with_ref(each, frame.image.size) for each in self._veiled(elements)))
         self._good_until = time.monotonic() + _RESTLESS_SECONDS
         return self._last
 
@@ -123,19 +123,28 @@ class ScreenReader:
         self._scanner = self._scanner or Scanner()
         return elements_of(*self._scanner.scan(image), windows, image.size)
 
-    def _veiled(self, element: Element) -> Element:
-        """The redactor knows a secret only as it is spelt, and OCR may spell it otherwise."""
+    def _veiled(self, elements: Sequence[Element]) -> Sequence[Element]:
+        """The redactor knows a secret only as it is spelt, and OCR may spell it otherwise or find it on two lines."""
         redactor = self.scope.redactor
+        if not redactor.has_secrets:
+            return elements
+        pieces = {each.name: stand_in for each, stand_in in wrapped_secrets(elements, redactor.on_screen).items()}
 
         def veiled(text: str) -> str:
-            return text if any(redactor.spans(text)) else secret_in(text, redactor.on_screen) or text
+            return pieces.get(text) or (
+                text if any(redactor.spans(text)) else secret_in(text, redactor.on_screen) or text
+            )
 
-        if not redactor.has_secrets:
-            return element
-        value = element.value and veiled(element.value)
-        return element.model_copy(
-            update={"name": veiled(element.name), "value": value, "cells": tuple(map(veiled, element.cells))}
-        )
+        return [
+            each.model_copy(
+                update={
+                    "name": veiled(each.name),
+                    "value": each.value and veiled(each.value),
+                    "cells": tuple(map(veiled, each.cells)),
+                }
+            )
+            for each in elements
+        ]
 
     def _with_ref(self, element: Element, size: Pixel) -> Element:
         """An element stays the same one while it has the same words in the same place."""

@@ -77,18 +77,22 @@ def _hover(device: Device, state: ScreenState, spot: Spot) -> Frame:
 
 
 def _type(device: Device, state: ScreenState, action: actions.Type, at: Spot | None) -> Frame | None:
-    """Returns the screen as it was once the field had the focus."""
-    focused = None
+    """Returns the screen as it was once the field was ready, so that only the text counts as a change."""
+
+    def settled() -> Frame:
+        state.watch.note_input()
+        return state.watch.settle(device, reaction=device.reaction_seconds, quiet=2 * _QUIET_SECONDS)
+
+    ready = None
     if at:
         device.perform(actions.Click(at=at.position), at.pixel, None)
-        state.watch.note_input()
-        focused = state.watch.settle(device, reaction=device.reaction_seconds, quiet=2 * _QUIET_SECONDS)
-    if action.origins is not None:
-        with _only_into(device, action.origins):
-            device.perform(action, None, None)
-    else:
+        ready = settled()
+    with contextlib.nullcontext() if action.origins is None else _only_into(device, action.origins):
+        if action.replace:
+            device.clear()
+            ready = settled() if action.text else ready
         device.perform(action, None, None)
-    return focused
+    return ready
 
 
 @contextlib.contextmanager

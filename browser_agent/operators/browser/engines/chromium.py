@@ -110,8 +110,9 @@ class ChromiumTab:
     async def stop_loading(self) -> None:
         await self._cdp.send("Page.stopLoading")
 
-    async def stop_script(self) -> None:
+    async def stop_script(self) -> bool:
         await self._cdp.send("Runtime.terminateExecution")
+        return True
 
     async def close(self) -> None:
         await self._cdp.detach()

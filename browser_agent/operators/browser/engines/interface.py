@@ -46,6 +46,9 @@ class TabEvents(Protocol):
 
     def form_sent(self) -> None: ...
 
+    def body_sent(self, url: str, body: str | Sequence[object]) -> None:
+        """From a browser whose requests come without theirs. That of a form is its values."""
+
     def download_began(self, name: str, completed: asyncio.Future[bool]) -> None: ...
 
 
@@ -62,17 +65,18 @@ class TabEngine(Protocol):
 
     async def viewport(self) -> Viewport: ...
 
-    async def history(self) -> tuple[list[str], int]:
-        """The addresses, and the index of the current one."""
+    async def history(self) -> tuple[list[str], int] | None:
+        """The addresses, and the index of the current one, if the browser tells."""
 
     async def type_character(self, character: str) -> None:
-        """With key events, which Playwright sends for ASCII only."""
+        """With key events where it can, which Playwright sends for ASCII only."""
 
     async def emulate(self, emulation: Emulation) -> None: ...
 
     async def stop_loading(self) -> None: ...
 
-    async def stop_script(self) -> None: ...
+    async def stop_script(self) -> bool:
+        """False if that cannot be done."""
 
     async def close(self) -> None: ...
 

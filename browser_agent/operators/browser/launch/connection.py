@@ -14,6 +14,7 @@ from browser_agent.core.errors import SettingsError
 from browser_agent.operators.browser.calls import attempt
 from browser_agent.operators.browser.engines.chromium import Chromium
 from browser_agent.operators.browser.engines.interface import Emulation, Engine
+from browser_agent.operators.browser.engines.portable import Portable
 
 CONNECT_SECONDS = 20
 COPYING = "clipboard-write"
@@ -36,6 +37,10 @@ class Connection:
         return browser
 
     @property
+    def name(self) -> str:
+        return self.browser.browser_type.name
+
+    @property
     def alive(self) -> bool:
         return self.browser.is_connected()
 
@@ -52,7 +57,7 @@ class Connection:
 
     @cached_property
     def engine(self) -> Engine:
-        return Chromium(self.browser)
+        return Chromium(self.browser) if self.name == "chromium" else Portable(self.browser)
 
     async def responds(self) -> bool:
         return bool(self.alive and await attempt(self.engine.ping(), 4))
@@ -61,10 +66,3 @@ class Connection:
         await attempt(self.engine.close(), 1)
         while self.closers:
             await attempt(self.closers.pop()(), 2 if self.kind == "attached" else 15)
-
-
-def borrow(page: Page) -> Connection:
-    connection = Connection(page, "borrowed")
-    if (name := connection.browser.browser_type.name) != "chromium":
-        raise SettingsError(f"browser-agent drives Chromium only for now, and this page is in {name}.")
-    return connection

@@ -14,31 +14,32 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from playwright.async_api import Browser, BrowserContext, Page, Playwright
+from playwright.async_api import Browser, BrowserContext, BrowserType, Page, Playwright
 from playwright.async_api import Error as PlaywrightError
 
 from browser_agent.core.addresses import origin_of, web_address
 from browser_agent.core.errors import BrowserError, SettingsError
 from browser_agent.core.text import did_you_mean
 from browser_agent.operators.browser.calls import attempt, brief
+from browser_agent.operators.browser.engines.portable import no_allow_list
 from browser_agent.operators.browser.options import DEFAULT_VIEWPORT, ContextOptions, LaunchOptions
 
 from .connection import CONNECT_SECONDS, COPYING, Connection
-from .discovery import INSTALL_HINT, installed_browser
+from .discovery import NAMES, install_hint, program_for, too_new_for_stock_firefox
 
 
 async def start_browser(playwright: Playwright, options: LaunchOptions) -> Browser:
-    browser: Browser = await _start(playwright, playwright.chromium.launch, options)
+    browser: Browser = await _start(playwright, "launch", options)
     return browser
 
 
 async def launch(playwright: Playwright, url: str | None, options: LaunchOptions) -> Connection:
-    settings = _context_settings(playwright, url, options)
+    settings = _context_settings(playwright, options.get("browser") or "chromium", url, options)
     if profile := options.get("profile"):
         if options.get("storage_state"):
             raise SettingsError("A profile keeps its own sign-ins. Give either profile or storage_state.")
         Path(profile).mkdir(mode=0o700, parents=True, exist_ok=True)
-        start = playwright.chromium.launch_persistent_context
+        start = "launch_persistent_context"
         context: BrowserContext = await _start(playwright, start, options, user_data_dir=profile, **settings)
         return Connection(context.pages[0], "launched", owns_page=True, closers=[context.close])
     browser = await start_browser(playwright, options)
@@ -52,7 +53,7 @@ async def launch(playwright: Playwright, url: str | None, options: LaunchOptions
 
 async def open_context(playwright: Playwright, browser: Browser, options: ContextOptions) -> Connection:
     """In a browser that others use too."""
-    page = await _new_page(browser, _context_settings(playwright, None, options))
+    page = await _new_page(browser, _context_settings(playwright, browser.browser_type.name, None, options))
     return Connection(page, "launched", owns_page=True, closers=[page.context.close])
 
 
@@ -63,30 +64,35 @@ async def _new_page(browser: Browser, settings: dict[str, Any]) -> Page:
     except (TimeoutError, PlaywrightError, ValueError) as error:
         if isinstance(error, TimeoutError) or "closed" in str(error):
             raise BrowserError(f"The browser could not open a page: {brief(error) or 'it does not answer'}.") from None
+        _explain_stock_firefox(error)
         raise SettingsError(f"The browser refused its settings: {brief(error)}") from None
 
 
-async def _start(
-    playwright: Playwright, start: Callable[..., Awaitable[Any]], options: LaunchOptions, **settings: Any
-) -> Any:
+async def _start(playwright: Playwright, method: str, options: LaunchOptions, **settings: Any) -> Any:
+    kind: BrowserType = getattr(playwright, name := options.get("browser") or "chromium")
     # Signals are the program's to handle: a run that is interrupted still needs its browser to let go of keys.
     settings |= {"headless": not options.get("headed"), "handle_sigint": False, "proxy": _proxy(options.get("proxy"))}
     executable = options.get("executable")
     if executable and not shutil.which(executable):
         raise SettingsError(f"The browser {executable} does not exist, or is not a program.")
-    # Checked first, since a launch that fails leaves its temporary profile behind.
-    if not executable and not Path(playwright.chromium.executable_path).exists():
-        executable = installed_browser(headless=settings["headless"])
+    given = shutil.which(executable) if executable else None
+    program = program_for(name, kind.executable_path, headless=settings["headless"], given=given)
+    start = functools.partial(getattr(kind, method), **program, **settings)
     try:
-        return await _in_sandbox(
-            functools.partial(start, executable_path=executable and shutil.which(executable), **settings)
-        )
+        return await (_in_sandbox(start) if name == "chromium" else start())
     except PlaywrightError as error:
+        _explain_stock_firefox(error)
         if "Executable doesn't exist" in str(error):
-            raise BrowserError(f"No Chromium, Chrome or Edge was found. {INSTALL_HINT}") from None
-        if "XServer" in str(error) or "X server" in str(error):
+            wanted = "Chromium, Chrome or Edge" if name == "chromium" else NAMES[name]
+            raise BrowserError(f"No {wanted} was found. {install_hint(name)}") from None
+        if re.search("X ?[Ss]erver|no DISPLAY|open display", str(error)):
             raise BrowserError("A headed browser needs a display. Run headless, or under xvfb-run.") from None
         raise BrowserError(f"The browser did not start: {brief(error)}") from None
+
+
+def _explain_stock_firefox(error: Exception) -> None:
+    if "setMediaFeaturesOverride" in str(error):
+        raise BrowserError(too_new_for_stock_firefox()) from None
 
 
 async def _in_sandbox(start: Callable[..., Awaitable[Any]]) -> Any:
@@ -124,10 +130,12 @@ def _proxy(address: str | None) -> dict[str, str] | None:
     return proxy
 
 
-def _context_settings(playwright: Playwright, url: str | None, options: ContextOptions) -> dict[str, Any]:
+def _context_settings(playwright: Playwright, name: str, url: str | None, options: ContextOptions) -> dict[str, Any]:
+    if name != "chromium" and options.get("allow") is not None:
+        raise no_allow_list(name)
     settings: dict[str, Any] = {}
     if device := options.get("device"):
-        known = {name.lower(): dict(settings) for name, settings in playwright.devices.items()}
+        known = {each.lower(): dict(settings) for each, settings in playwright.devices.items()}
         if device.lower() not in known:
             raise SettingsError(f"There is no device {device!r}.{did_you_mean(device, playwright.devices)}")
         settings = known[device.lower()]
@@ -140,7 +148,7 @@ def _context_settings(playwright: Playwright, url: str | None, options: ContextO
     settings |= {
         "locale": _locale(options.get("locale")),
         "timezone_id": options.get("timezone"),
-        "permissions": [COPYING, *(options.get("permissions") or ())],
+        "permissions": [*([COPYING] if name == "chromium" else ()), *(options.get("permissions") or ())],
         "ignore_https_errors": options.get("ignore_https_errors", False),
     }
     if state := options.get("storage_state"):

@@ -6,13 +6,14 @@ import contextlib
 import email
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from playwright import async_api as playwright
 
 from browser_agent.core.evidence import Request
+from browser_agent.operators.browser.calls import was_aborted
 
 _MOST = 200
 ANALYTICS = re.compile(
@@ -27,11 +28,16 @@ class Ledger:
         self._page = page
         self._entries: dict[playwright.Request, Request] = {}
         self._on_next_page = False
+        self._bodies: dict[str, list[str | Sequence[object]]] = {}
         self.form_sent = False
         """Whether the browser itself has sent a form, by any method."""
 
     def begin_action(self) -> None:
-        self._entries, self._on_next_page, self.form_sent = {}, False, False
+        self._entries, self._bodies, self._on_next_page, self.form_sent = {}, {}, False, False
+
+    def body_sent(self, url: str, body: str | Sequence[object]) -> None:
+        if len(self._bodies) < _MOST:
+            self._bodies[url] = [*self._bodies.get(url, ())[-_MOST:], body]
 
     def document_loaded(self) -> None:
         self._on_next_page = True
@@ -51,7 +57,7 @@ class Ledger:
         self._close(response.request, response.status)
 
     def failed(self, request: playwright.Request) -> None:
-        if "ERR_ABORTED" in (request.failure or "") and request in self._entries and not self._entries[request].status:
+        if was_aborted(request.failure) and request in self._entries and not self._entries[request].status:
             del self._entries[request]  # the page itself gave it up
         self._close(request, 0)
 
@@ -61,7 +67,7 @@ class Ledger:
             entry.model_copy(
                 update={
                     "unprompted": entry.unprompted or entry.url.partition("?")[0] in unprompted,
-                    "values": tuple(_values_of(request)) if with_values else (),
+                    "values": tuple(_values_of(request, self._bodies.get(request.url, ()))) if with_values else (),
                 }
             )
             for request, entry in self._entries.items()
@@ -79,9 +85,18 @@ def _same_site(one: str, other: str) -> bool:
     return sites[0] == sites[1]
 
 
-def _values_of(request: playwright.Request) -> Iterator[str]:
+def _values_of(request: playwright.Request, told: Sequence[str | Sequence[object]]) -> Iterator[str]:
+    """`told` is what the page says it sent to that address, for a browser that keeps bodies to itself."""
     yield from (value for _, value in parse_qsl(urlsplit(request.url).query))
-    kind, body = request.headers.get("content-type", ""), request.post_data_buffer or b""
+    kind = request.headers.get("content-type", "")
+    if request.post_data_buffer or not told:
+        yield from _values_in(request.post_data_buffer or b"", kind)
+        return
+    for body in told:
+        yield from _values_in(body.encode(errors="replace"), kind) if isinstance(body, str) else map(str, body)
+
+
+def _values_in(body: bytes, kind: str) -> Iterator[str]:
     if "multipart/" in kind:
         parts = email.message_from_bytes(f"Content-Type: {kind}\r\n\r\n".encode() + body).walk()
         payloads = (part.get_payload(decode=True) for part in parts if not part.get_filename())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Awaitable
 
 from playwright.async_api import Error as PlaywrightError
@@ -11,7 +12,7 @@ from browser_agent.core.actions import Back, Browsing, CloseTab, Forward, Naviga
 from browser_agent.core.addresses import SIGN_IN, origin_of, web_address
 from browser_agent.core.errors import ActionFailed, BrowserError, SettingsError
 from browser_agent.core.text import quote
-from browser_agent.operators.browser.calls import Interrupted, Unresponsive, attempt, brief
+from browser_agent.operators.browser.calls import Interrupted, Unresponsive, attempt, brief, was_aborted
 from browser_agent.operators.browser.state import BrowserState
 
 from .settling import NAVIGATION_CAP_SECONDS, settle
@@ -21,7 +22,9 @@ START_PAGE_SECONDS = 30
 _ADVICE = {
     "AUTH_CREDENTIALS": "It answered 401 and asks for HTTP authentication. Give the right credentials as "
     "http_credentials=, or in BROWSER_AGENT_HTTP_CREDENTIALS.",
-    "ERR_CERT_": "For a server of your own, use --ignore-https-errors, or ignore_https_errors=True.",
+    "ERR_CERT_|SEC_ERROR_|PKIX_ERROR|[Cc]ertificate": (
+        "For a server of your own, use --ignore-https-errors, or ignore_https_errors=True."
+    ),
 }
 
 
@@ -39,7 +42,7 @@ async def open_start_page(state: BrowserState, url: str) -> None:
     try:
         answered = await load(tab, tab.page.goto(address, wait_until="commit", timeout=0), START_PAGE_SECONDS)
     except ActionFailed as error:
-        advice = next((advice for cause, advice in _ADVICE.items() if cause in str(error)), "")
+        advice = next((advice for cause, advice in _ADVICE.items() if re.search(cause, str(error))), "")
         raise BrowserError(SIGN_IN.sub("", f"Cannot open the start page: {error}\n{advice}".strip())) from None
     if tab.traffic.asks_credentials:
         raise BrowserError(f"Cannot open the start page.\n{_ADVICE['AUTH_CREDENTIALS']}")
@@ -107,7 +110,7 @@ async def load(tab: Tab, navigation: Awaitable[object], seconds: float = NAVIGAT
     except Unresponsive:
         return False
     except PlaywrightError as error:
-        if not any(words in str(error) for words in ("Download is starting", "ERR_ABORTED", "interrupted by another")):
+        if not (was_aborted(brief(error)) or re.search("Download is starting|interrupted by another", str(error))):
             raise ActionFailed(f"the page could not be loaded: {brief(error)}", sent=True) from None
     return True
 
@@ -117,11 +120,19 @@ async def _travel(tab: Tab, action: Back | Forward) -> None:
         await attempt(tab.engine.stop_loading())
         if isinstance(action, Back):
             return
-    addresses, current = await tab.call(tab.engine.history())
-    index = current + (-1 if isinstance(action, Back) else 1)
-    if not (0 <= index < len(addresses) and origin_of(addresses[index])):
-        raise ActionFailed(f"this tab has no page to go {action.kind} to")
-    await load(tab, (tab.page.go_back if isinstance(action, Back) else tab.page.go_forward)(wait_until="commit"))
+    step, nowhere = -1 if isinstance(action, Back) else 1, ActionFailed(f"this tab has no page to go {action.kind} to")
+    if history := await tab.call(tab.engine.history()):
+        addresses, current = history
+        if not (0 <= current + step < len(addresses) and origin_of(addresses[current + step])):
+            raise nowhere
+    before, moves = (tab.page.url, tab.documents), {-1: tab.page.go_back, 1: tab.page.go_forward}
+    await load(tab, moves[step](wait_until="commit"))
+    if history is None and not (tab.dialog or tab.traffic.loading):  # so it could only be tried
+        if before == (tab.page.url, tab.documents):
+            raise nowhere
+        if tab.page.url == "about:blank":
+            await load(tab, moves[-step](wait_until="commit"))
+            raise nowhere
 
 
 async def _close(state: BrowserState, tab: Tab) -> None:

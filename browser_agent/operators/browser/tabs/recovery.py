@@ -18,6 +18,7 @@ from .tabs import Tabs
 T = TypeVar("T")
 _HANGS_IN_A_ROW = 2
 _READ_ATTEMPTS = 3
+_ENDLESS = "The page does not respond: one of its scripts never ends."
 
 
 class Recovery:
@@ -65,8 +66,9 @@ class Recovery:
         if isinstance(error, Unresponsive) and not (tab.traffic.loading or tab.dialog):
             self._hangs += 1
             if not tab.connected or self._hangs >= _HANGS_IN_A_ROW:
-                raise BrowserError("The page does not respond: one of its scripts never ends.")
-            await attempt(tab.engine.stop_script(), 2)
+                raise BrowserError(_ENDLESS)
+            if await attempt(tab.engine.stop_script(), 2) is False:
+                raise BrowserError(_ENDLESS)
             tab.silent_since = None
             self._tabs.notes.append("A script of the page never ended and was stopped. The page may need a reload.")
             return "the page stopped responding"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, TypeVar
 
 from playwright.async_api import Dialog, FileChooser, Page
@@ -135,6 +135,9 @@ class Tab:
 
     def form_sent(self) -> None:
         self.ledger.form_sent = True
+
+    def body_sent(self, url: str, body: str | Sequence[object]) -> None:
+        self.ledger.body_sent(url, body)
 
     def download_began(self, name: str, completed: asyncio.Future[bool]) -> None:
         if self.on_download:

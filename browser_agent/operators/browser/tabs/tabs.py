@@ -11,12 +11,11 @@ from playwright.async_api import Dialog, Download, Page, Request
 
 import highlight_js
 from browser_agent.core.errors import ActionFailed, BrowserError
-from browser_agent.operators.browser.calls import CALL_SECONDS, TROUBLE, attempt
+from browser_agent.operators.browser.calls import CALL_SECONDS, TROUBLE, attempt, frame_of, was_aborted
 from browser_agent.operators.browser.launch.connection import COPYING, Connection
 
 from .downloads import OwnersDownload
 from .tab import Listeners, Tab
-from .traffic import frame_of
 
 BROWSER_GONE = "The browser was closed, or the connection to it was lost."
 MOST_TABS = 20
@@ -57,7 +56,8 @@ class Tabs:
             script = await asyncio.wait_for(context.add_init_script(self.script), CALL_SECONDS)
             if connection.kind == "borrowed":
                 await self._undo.enter_async_context(script)
-                await attempt(context.grant_permissions([COPYING]))
+                if connection.name == "chromium":
+                    await attempt(context.grant_permissions([COPYING]))
         self._adopt(connection.page, ours=connection.owns_page)
 
     def listen(self) -> None:
@@ -196,7 +196,9 @@ class Tabs:
 
     def _opened(self, page: Page) -> None:
         if any(tab.page == page for tab in self.open) or (page.url and len(self.open) < MOST_TABS):
-            self._adopt(page, ours=True)
+            tab = self._adopt(page, ours=True)
+            if page.url == "about:blank" and self.connection.name != "chromium":  # it is announced before it loads
+                tab.navigation_requested()
             return
         if page.url and (note := f"A pop-up was closed, since {MOST_TABS} tabs are open.") not in self.notes:
             self.notes.append(note)
@@ -206,7 +208,7 @@ class Tabs:
 
     def _on_failed_request(self, request: Request) -> None:
         # A new tab whose address answers "no content" is never announced.
-        if request.is_navigation_request() and "ERR_ABORTED" in (request.failure or "") and not frame_of(request):
+        if request.is_navigation_request() and was_aborted(request.failure) and not frame_of(request):
             for tab in self.open:
                 tab.traffic.tab_aborted()
 

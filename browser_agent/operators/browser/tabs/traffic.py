@@ -6,8 +6,9 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Frame, Page, Request, Response
+
+from browser_agent.operators.browser.calls import frame_of, was_aborted
 
 # How long each kind of resource is worth waiting for. Fonts, media, beacons and event streams are not.
 _PATIENCE = {"document": 5.0, "script": 3.0, "stylesheet": 3.0, "image": 1.0}
@@ -122,19 +123,11 @@ class Traffic:
     def failed(self, request: Request) -> None:
         if request == self._navigation:
             self._navigation = None
-            if "ERR_ABORTED" not in (request.failure or ""):  # as for a download, or a 204
+            if not was_aborted(request.failure):  # as for a download, or a 204
                 self.failure = request.failure
             if not self.downloaded:
                 self.navigation_requested()  # an error page or a download comes next
         self.finished(request)
-
-
-def frame_of(request: Request) -> Frame | None:
-    """None for the first request of a tab that is still opening."""
-    try:
-        return request.frame
-    except PlaywrightError:
-        return None
 
 
 def _path(request: Request) -> str:

@@ -142,10 +142,9 @@ class Android(Device):
             self._run("input", "swipe", *start, *end, _SCROLL_MS)
 
     def _type(self, action: actions.Type) -> None:
-        if action.replace:
-            self._clear()
         for run in runs_of(action.text):
             if key := {"\n": "KEYCODE_ENTER", "\t": "KEYCODE_TAB"}.get(run):
+                self.guard()
                 self._run("input", "keyevent", key)
                 continue
             for start in range(0, len(run), _CHARACTERS_AT_ONCE):
@@ -159,7 +158,7 @@ class Android(Device):
         else:
             self._run("am", "broadcast", "-a", "ADB_INPUT_B64", "--es", "msg", base64.b64encode(text.encode()).decode())
 
-    def _clear(self) -> None:
+    def clear(self) -> None:
         views = self.views()
         field = next((each for each in (views.elements if views else ()) if each.focused and each.editable), None)
         if field is None:

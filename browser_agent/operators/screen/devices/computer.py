@@ -112,10 +112,12 @@ class Computer(Device):
         if self._button_is_held:
             self.hold(False)
 
+    def clear(self) -> None:
+        # Where Ctrl+A goes to the start of the line, as in Tk, the second half does it.
+        for keys in (["primary", "a"], ["delete"], ["shift", "end"], ["delete"]):
+            self.press(keys)
+
     def _type(self, action: actions.Type) -> None:
-        if action.replace:
-            self.press(["primary", "a"])
-            self.press(["backspace"])
         for run in runs_of(action.text):
             self.guard()
             if key := {"\n": "enter", "\t": "tab"}.get(run):

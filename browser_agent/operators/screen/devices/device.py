@@ -64,6 +64,10 @@ class Device(ABC):
         """Text goes to the focused field."""
 
     @abstractmethod
+    def clear(self) -> None:
+        """Empties the focused field."""
+
+    @abstractmethod
     def move(self, to: Pixel) -> None: ...
 
     @abstractmethod

@@ -59,6 +59,10 @@ class X11(Local):
             self._keyboard.read_layout()
         super().perform(action, at, to)
 
+    def clear(self) -> None:
+        self._keyboard.read_layout()
+        super().clear()
+
     def pointer(self) -> Pixel:
         found = self._root.query_pointer()
         return found.root_x, found.root_y

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from browser_agent.operators.screen.pixels import Box, Pixel, area, holds, middle, size_of
+from browser_agent.operators.screen.pixels import Box, Pixel, area, holds, middle, size_of, union
 
 from .labels import Label
 from .model import Picture
@@ -60,7 +60,7 @@ def _beside(box: Box, labels: Sequence[Label], surfaces: _Surfaces) -> Label | N
     label = max(level, key=lambda each: each.box[2], default=None)
     if label and box[0] - label.box[2] < 8 * size_of(box)[1]:
         row = middle(box)[1]
-        return label if surfaces.are_one((label.box[2] + 2, row), (box[0] - 5, row)) else None
+        return label if surfaces.are_one((label.box[2] + 2, row), (box[0] - _outside(box), row)) else None
     return None
 
 
@@ -70,8 +70,13 @@ def _above(box: Box, labels: Sequence[Label], surfaces: _Surfaces, is_a_line: bo
         is_near = abs(label.box[0] - box[0]) <= height and 0 < box[1] - label.box[3] < 2 * height
         if is_near and (is_a_line or label.text.endswith((":", "："))):
             column = middle(label.box)[0]
-            return label if surfaces.are_one((column, label.box[1] - 3), (column, box[1] - 4)) else None
+            return label if surfaces.are_one((column, label.box[1] - 3), (column, box[1] - _outside(box) + 1)) else None
     return None
+
+
+def _outside(box: Box) -> int:
+    """How far a border and a focus ring reach, which grows with the screen's scale."""
+    return 5 if size_of(box)[1] < 40 else 8
 
 
 class _Surfaces:
@@ -84,18 +89,32 @@ class _Surfaces:
         _, self._numbers, self._sizes, _ = cv2.connectedComponentsWithStats(flat.astype(np.uint8), connectivity=4)
 
     def boxes(self) -> list[tuple[Box, int]]:
+        """Each with the number of its flat pixels."""
         rows, columns = self._grey.shape
+        parts: list[tuple[Box, int]] = []
+        for left, top, width, height, pixels in sorted(self._sizes[1:][self._sizes[1:, 3] >= 14].tolist()):
+            box = left, top, left + width, top + height
+            if before := next((part for part in parts if self._caret_parts(part[0], box)), None):
+                parts.remove(before)
+                box, pixels = union([before[0], box]), pixels + before[1]
+            parts.append((box, pixels))
         return [
-            ((left, top, left + width, top + height), pixels)
-            for left, top, width, height, pixels in self._sizes[1:].tolist()
-            if height >= 14 and width >= max(36, 1.5 * height) and pixels > 0.4 * width * height
-            if left > 5 and top > 5 and left + width < columns and top + height < rows
+            (box, pixels)
+            for box, pixels in parts
+            if size_of(box)[0] >= max(36, 1.5 * size_of(box)[1]) and pixels > 0.4 * area(box)
+            if min(box[:2]) > _outside(box) and box[2] < columns and box[3] < rows
         ]
+
+    def _caret_parts(self, one: Box, other: Box) -> bool:
+        """In some toolkits it is as tall as its field. Unlike a table's rule, it is as strong as ink."""
+        if not (one[1::2] == other[1::2] and 0 < other[0] - one[2] <= 4):
+            return False
+        return bool(np.ptp(self._grey[one[1], one[2] - 1 : other[0] + 1]) > 200)
 
     def is_a_well(self, box: Box) -> bool:
         """A field is of one colour, and white or unlike what is around it. A drop-down is shaded, or like a button."""
         upper, lower = (float(np.median(self._grey[row, box[0] : box[2]])) for row in (box[1] + 2, box[3] - 2))
-        outside = float(np.median(self._grey[box[1] - 5, box[0] : box[2]]))
+        outside = float(np.median(self._grey[box[1] - _outside(box), box[0] : box[2]]))
         is_a_highlight = np.ptp(np.median(self._picture[box[1] + 2, box[0] : box[2]], axis=0)) > 80
         return not is_a_highlight and abs(upper - lower) <= 2 and (upper >= 253 or abs(upper - outside) >= 5)
 

@@ -58,12 +58,27 @@ class Ink:
     def _without_access_key(self) -> Picture:
         """Its underline turns an F into an E. An underscore has no letter over it."""
         inked, picture = self.strength > self.strength.max() / 4, self.picture.copy()
+        last = int(np.flatnonzero(inked.any(axis=1))[-1])
+        if len(runs(inked[last])) == 1 and len(runs(inked[last - 1])) > 2:  # it touches the feet of its letter
+            inked[last - 1] = False
         for left, top, width, height, _ in cv2.connectedComponentsWithStats(inked.astype(np.uint8))[2][1:].tolist():
             above = inked[:top, left : left + width]
             is_a_low_dash = height <= max(1, self.height / 8) and width >= 3 and top > 0.7 * self.height
             if is_a_low_dash and above.any(axis=1).sum() > self.height / 3 and above.any(axis=0).mean() > 0.3:
                 picture[top : top + height, max(0, left - 1) : left + width + 1] = self.paper
         return picture
+
+
+def stacked_lines(patch: Picture) -> list[Run]:
+    """The model takes short lines that stand close above each other, such as a column of numbers, for one."""
+    steps = edges(patch, axis=1)
+    inked = runs(steps[:, steps.mean(axis=0) <= 0.85].sum(axis=1) > 0)
+    whole = [(top, bottom) for top, bottom in inked if bottom - top >= 7]
+    return (
+        [(max(0, top - 2), min(len(patch), bottom + 2)) for top, bottom in whole]
+        if len(whole) > 1
+        else [(0, len(patch))]
+    )
 
 
 def compartments(patch: Picture) -> Iterator[tuple[int, Picture]]:
@@ -92,16 +107,20 @@ def blobs(patch: Picture, rows: Run) -> list[Run]:
 
 def _bars(steps: Flags) -> tuple[list[int], Run]:
     """The columns with an upright edge that is taller than all the letters, and the rows of those."""
-    long = 0.55 * len(steps)
+    long = max(10, 0.45 * len(steps))
     longest = {
         int(x): max(runs(steps[:, x]), key=lambda run: run[1] - run[0])
         for x in np.flatnonzero(steps.sum(axis=0) >= long)
     }
     tall = {x: run for x, run in longest.items() if run[1] - run[0] >= long}
+    for x, (top, bottom) in list(tall.items()):  # a letter that touches a caret breaks its other edge
+        others = range(max(0, x - 2), min(steps.shape[1], x + 3))
+        tall |= {other: (top, bottom) for other in others if steps[top, other] and steps[bottom - 1, other]}
     if not (rows := band(np.delete(steps, list(tall), axis=1))):
         return [], (0, 0)
-    height = min(rows[1] - rows[0] + 2, 0.85 * len(steps))
-    return [x for x, (top, bottom) in tall.items() if bottom - top >= height and bottom > rows[1] - 2], rows
+    sticks_out = {x for x, (top, bottom) in tall.items() if top < rows[0] and bottom > rows[1]}
+    crosses = {x for x, (top, bottom) in tall.items() if bottom == len(steps) and bottom - top > rows[1] - rows[0]}
+    return sorted(sticks_out | crosses), rows
 
 
 def edges(patch: Picture, axis: int) -> Flags:

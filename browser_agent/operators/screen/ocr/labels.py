@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from browser_agent.operators.screen.pixels import Box, moved
 
-from .ink import Ink, Run, band, blobs, compartments, edges, joined
+from .ink import Ink, Run, band, blobs, compartments, edges, joined, stacked_lines
 from .model import Picture, read_line
 
 SURE = 0.6
@@ -26,7 +26,12 @@ class Label:
     """Between its ink and its paper, up to 255."""
 
 
-def labels_in(picture: Picture, line: Box) -> Iterator[Label]:
+def labels_in(picture: Picture, box: Box) -> Iterator[Label]:
+    for top, bottom in stacked_lines(picture[box[1] : box[3], box[0] : box[2]]):
+        yield from _labels_of_line(picture, (box[0], box[1] + top, box[2], box[1] + bottom))
+
+
+def _labels_of_line(picture: Picture, line: Box) -> Iterator[Label]:
     for left, patch in compartments(picture[line[1] : line[3], line[0] : line[2]]):
         for start, end in _spans(patch) if patch.shape[1] > 4 else ():
             if (ink := Ink.of(patch, (start, end))) and (read := read_line(ink.for_the_model()))[0]:

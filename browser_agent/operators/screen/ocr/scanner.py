@@ -59,7 +59,13 @@ def _read(picture: Picture, region: Box) -> list[Label]:
     labels = [
         label for line in lines if min(size_of(line)) > 4 for label in labels_in(picture, grown(line, 2, 0, size))
     ]
-    return [label for label in labels if holds(region, middle(label.box))]
+    whole = [label for label in labels if not any(_is_part_of(label, other) for other in labels)]
+    return [label for label in dict.fromkeys(whole) if holds(region, middle(label.box))]
+
+
+def _is_part_of(label: Label, other: Label) -> bool:
+    """The boxes of two lines may overlap, so that each has read some of the other."""
+    return holds(other.box, middle(label.box)) and pixels.area(other.box) > pixels.area(label.box)
 
 
 def _rejoined(lines: Sequence[Box]) -> list[Box]:

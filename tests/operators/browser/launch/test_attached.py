@@ -4,7 +4,7 @@ from support.eyes import click_red
 from support.web import eventually
 
 from browser_agent import BrowserError, BrowserOperator, GUIAgent, ScriptedModel, SettingsError
-from browser_agent.operators.browser.launch import discovery, starting
+from browser_agent.operators.browser.launch import discovery
 
 BUTTON = "<title>Owner</title><button class=red style='width:12px;height:12px' onclick='report([location.pathname, innerWidth, devicePixelRatio])'></button>"
 
@@ -93,10 +93,10 @@ def test_another_engine_gets_a_clear_error(page, monkeypatch):
 
 def test_with_no_browser_the_error_says_how_to_install_one(monkeypatch, tmp_path):
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
-    monkeypatch.setattr(starting, "installed_browser", lambda headless: None)
+    monkeypatch.setattr(discovery, "installed_browser", lambda name, headless: None)
     with pytest.raises(BrowserError) as error:
         in_own_thread(BrowserOperator.launch)
-    assert discovery.INSTALL_HINT in str(error.value)
+    assert discovery.install_hint() in str(error.value)
 
 
 def test_launching_inside_a_running_playwright_says_what_to_do(playwright):

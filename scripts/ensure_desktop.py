@@ -13,6 +13,9 @@ PACKAGES = {
     "openbox": "openbox",
     "mousepad": "mousepad",
     "featherpad": "featherpad",
+    "wish": "tk",
+    "xterm": "xterm",
+    "zenity": "zenity",
     "firefox-esr": "firefox-esr",
 }
 

@@ -1,0 +1,68 @@
+"""Whether a field or a box on a screen took what it was given. Raises `ActionFailed` if it is seen not to have."""
+
+from __future__ import annotations
+
+from browser_agent.core.actions import Type
+from browser_agent.core.errors import ActionFailed
+from browser_agent.core.results import Effect
+from browser_agent.core.targets import Element
+from browser_agent.core.text import quote
+
+from .aiming import Aimed, Spot
+from .likeness import can_be_read, is_reading_of, skeleton
+from .pixels import holds, in_pixels, middle, size_of
+from .reading import DOUBTFUL, Reading
+
+
+def after_typing(action: Type, aimed: Aimed, effect: Effect, reading: Reading | None) -> tuple[Effect, str]:
+    """Returns the effect, and what to tell of it."""
+    if reading is None:
+        return effect, ""
+    is_shown = not (action.origins or aimed.is_password or set(action.text) & set("\n\t"))
+    field = aimed.element if aimed.element and aimed.element.editable and action.replace and is_shown else None
+    if aimed.at and field and (held := _held(action.text, aimed.at, field, reading)):
+        value, is_right = held
+        if not is_right:
+            raise ActionFailed(f"{field.target} now holds {quote(value)}", sent=True)
+        return effect.model_copy(update={"value": action.text}), "it holds that text"
+    if effect.changed is False and action.text.strip():
+        raise ActionFailed("nothing changed on the screen, so no field is seen to have taken it", sent=True)
+    if not (is_shown and skeleton(action.text)):
+        return effect, ""
+    is_read = skeleton(action.text) in skeleton("".join(each.value or each.name for each in reading.elements))
+    return effect, "the screen shows it" if is_read else "the screen changed, but the text cannot be read there"
+
+
+def after_ticking(at: Spot, wanted: bool | None, effect: Effect, reading: Reading) -> Effect:
+    now = _now_at(at, reading)
+    if wanted is not None and now and now.checked != wanted:
+        raise ActionFailed(f"{at.target} is still {'off' if wanted else 'on'}", sent=True)
+    return effect.model_copy(update={"checked": now and now.checked})
+
+
+def _held(text: str, at: Spot, field: Element, reading: Reading) -> tuple[str, bool] | None:
+    """What the field shows, and whether that is `text`. None if it cannot be told."""
+    now = _now_at(at, reading)
+    if now and now.control:  # the device's own word
+        return now.value or "", now.value == text or (not text and now.value in now.aliases)
+    if now and now.value == "":
+        return "", not skeleton(text)
+    box = in_pixels(field.box, reading.frame.image.size)
+    inside = [each for each in reading.elements if not each.editable and holds(box, middle(reading.box_of(each)))]
+    words = inside[:1] + [each for each in inside[1:] if DOUBTFUL not in each.looks and len(each.name) > 1]  # no icons
+    read = " ".join(each.name for each in words)
+    if not (words and can_be_read(text)) or _is_dots(read):
+        return None
+    is_full = reading.box_of(words[-1])[2] > box[2] - 2 * size_of(box)[1]
+    return read, is_reading_of(text, read, only_its_end=is_full and len(read) < len(text))
+
+
+def _is_dots(text: str) -> bool:
+    return len(text) > 1 and len(set(text)) <= 2 and not text.isalnum()
+
+
+def _now_at(spot: Spot, reading: Reading) -> Element | None:
+    """The same control, whose name may have gone with its hint, and which a keyboard may have pushed up."""
+    alike = [each for each in reading.sure if spot.element and each.role == spot.element.role]
+    focused = [each for each in alike if each.focused and each.editable]
+    return next(iter(focused or [each for each in alike if holds(reading.box_of(each), spot.pixel)]), None)
