@@ -7,7 +7,7 @@ _PARTS = (
     *("dom", "activity", "changes", "messages", "settle"),  # what happens over time
     *("text", "roles", "controls", "values", "names", "describe", "context", "layers"),  # what things are
     *("viewport", "aim", "find", "panes", "reading"),  # where things are
-    *("fields", "lists", "calendar", "order"),  # working a control
+    *("fields", "lists", "calendar", "order", "gestures"),  # working a control
     *("sight", "regions", "passages", "forms"),  # what the page says
 )
 HANDLE = "window[Symbol.for('browser-agent')]"

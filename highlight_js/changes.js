@@ -69,7 +69,14 @@ function noteOrigin(record) {
   }
 }
 
-function noteMutations(records) {
+// Outside Chromium, Playwright adds this style for the moment of a screenshot.
+function isPlaywrights({ addedNodes, removedNodes }) {
+  const node = addedNodes[0] ?? removedNodes[0];
+  return node?.localName === 'style' && node.textContent === 'body {}';
+}
+
+function noteMutations(all) {
+  const records = all.filter(record => !isPlaywrights(record));
   for (const { attributeName, oldValue, target } of records) if (attributeName === 'type' && oldValue === 'password') werePasswords.add(target);
   if (preloadingForbidden) removeSpeculationRules(records);
   for (const record of records.slice(-100)) {

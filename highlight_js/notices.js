@@ -53,16 +53,17 @@ channel => {
   listen('auxclick', event => event.button === 1 && event.composedPath().some(node => node.matches?.('a[href^=http], a[href^="/"]')) && opens('_blank'));
 
   // `formdata` also fires for `new FormData(form)`, which sends nothing.
-  let submission = null;
-  const submits = event => {
-    submission = event;
-    setTimeout(() => { submission = null; });
-  };
-  listen('submit', submits);
-  before(HTMLFormElement.prototype, 'submit', () => submits({}));
+  let [isAsked, submitter] = [false, null];
+  window.FormData = new Proxy(FormData, {
+    construct(...parameters) {
+      isAsked = true;
+      try { return Reflect.construct(...parameters); } finally { isAsked = false; }
+    },
+  });
+  listen('submit', event => { submitter = event.submitter; });
   listen('formdata', ({ target: form, formData }) => {
-    if (!submission || submission.eventPhase || submission.defaultPrevented) return;
-    const setting = name => submission.submitter?.getAttribute(`form${name}`) ?? form.getAttribute(name) ?? '';
+    if (isAsked) return;
+    const setting = name => (submitter?.form === form ? submitter.getAttribute(`form${name}`) : null) ?? form.getAttribute(name) ?? '';
     if (setting('method').toLowerCase() === 'dialog') return;
     tell('form');
     carries(setting('action') || location.href, formData);

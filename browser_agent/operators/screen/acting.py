@@ -36,8 +36,9 @@ class Actor:
         if at and element and wanted is not None and element.checked == wanted:
             effect = Effect(changed=False, checked=wanted)
             return Outcome(message=f"{at.target} was so already.", target=at.target, effect=effect)
-        lines = (await state.reader.read()).lines if state.reads_effects else None
-        self._known.update(map(fold, lines or ()))
+        before = await state.reader.read() if state.reads_effects else None
+        lines = before.lines if before else None
+        self._known.update(map(fold, (*before.lines, *before.doubtful_lines) if before else ()))
         self._typed += [fold(action.text)] if isinstance(action, actions.Type) else []
         state.reader.forget()
         sent = await state.link.call(lambda device: sending.send(device, state, aimed))

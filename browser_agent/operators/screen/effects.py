@@ -41,12 +41,11 @@ class Baseline:
         appeared = list((Counter(reading.lines) - Counter(self.lines)).elements())
         if any(mentions(line, text) for line in appeared for text in self.typed[-1:]):  # under a restless cursor
             effect = effect.model_copy(update={"changed": True})
-        appeared = [
-            line for line in appeared if not any(mentions(line, text) or fold(line) in text for text in self.typed)
-        ]
+        appeared = [line for line in appeared if not self._is_typed(line)]
         vanished = tuple((Counter(self.lines) - Counter(reading.lines)).elements())
         news = [line for line in appeared if not any(fold(line) in known for known in self.known)]
-        errors = [line for line in news if TROUBLE.search(fold(line))] if len(news) <= _LINES_OF_A_MESSAGE else []
+        unsure = [line for line in reading.doubtful_lines if fold(line) not in self.known and not self._is_typed(line)]
+        errors = [line for line in (*news, *unsure) if TROUBLE.search(fold(line)) and len(news) <= _LINES_OF_A_MESSAGE]
         telling = [*errors[:1], *[line for line in news if _WORDS.fullmatch(line)][:_TELLING_LINES]]
         return effect.model_copy(
             update={
@@ -56,6 +55,9 @@ class Baseline:
                 "refusal": f"the screen says {quote(max(errors, key=len), 200)}" if errors else "",
             }
         )
+
+    def _is_typed(self, line: str) -> bool:
+        return any(mentions(line, text) or fold(line) in text for text in self.typed)
 
     def _has_a_caret(self, frame: Frame) -> bool:
         """A click may have put it there, or it may only blink."""

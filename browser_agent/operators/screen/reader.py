@@ -93,7 +93,7 @@ class ScreenReader:
         return "\n".join(filter(None, said))
 
     async def doubtful_text(self) -> str:
-        return "\n".join(each.name for each in (await self.read()).elements if DOUBTFUL in each.looks)
+        return "\n".join((await self.read()).doubtful_lines)
 
     async def wait_for_change(self, seconds: float) -> bool:
         deadline, changes = time.monotonic() + seconds, self._watch.changes

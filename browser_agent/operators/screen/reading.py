@@ -31,5 +31,9 @@ class Reading:
     def lines(self) -> list[str]:
         return [each.name for each in self.sure if each.name and not (each.editable or ENTERED in each.looks)]
 
+    @property
+    def doubtful_lines(self) -> list[str]:
+        return [each.name for each in self.elements if DOUBTFUL in each.looks]
+
     def box_of(self, element: Element) -> Box:
         return in_pixels(element.box, self.frame.image.size)

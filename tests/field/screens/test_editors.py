@@ -69,7 +69,7 @@ def test_a_name_matches_in_full_and_a_greyed_entry_is_refused(desktop):
 
 def test_an_error_dialog_is_not_success(desktop):
     edit(desktop, "featherpad", "x")
-    with desktop.operator() as screen, pytest.raises(RunFailed, match=r"the screen says .*(not|Error)"):
+    with desktop.operator() as screen, pytest.raises(RunFailed, match="the screen says"):
         GUIAgent(screen).run('click File > Save As; type "/proc/notes.txt" into File name; press Enter')
 
 

@@ -56,5 +56,6 @@ def test_a_terminal(desktop):
     result = desktop.agent.run(f'type ": {"a" * 68}{{{{KEY}}}}"; press Enter', secrets=secrets, record="runs")
     stored = Path(result.record, "run.jsonl").read_text()
     assert "Zebra" not in stored and "9Mug" not in stored
-    seen = desktop.agent._browser.drive(desktop.agent.core.operator.page_reader.text())
+    screen = desktop.agent._browser
+    seen = screen.drive(screen.core.page_reader.text()) + screen.drive(screen.core.page_reader.doubtful_text())
     assert seen.count("{{KEY}}") == 2

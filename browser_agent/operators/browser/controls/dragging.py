@@ -23,6 +23,8 @@ async def drag(inputs: Inputs, action: Drag, start: Spot, end: Spot) -> None:
     await inputs.state.leave_field()
     if start.element and end.element:
         await start.surface.ask("remember", start.element.ref, end.element.ref)
+    if is_carried := inputs.state.tabs.connection.lacks_gestures:
+        await start.surface.ask("carryNextDrag", True)
     await mouse.move(x, y)
     try:
         await tab.call(tab.page.mouse.down())
@@ -38,6 +40,8 @@ async def drag(inputs: Inputs, action: Drag, start: Spot, end: Spot) -> None:
             await _move_to(inputs, goal)
     finally:
         await attempt(tab.page.mouse.up(), 0.05 if tab.dialog else 1)
+        if is_carried:
+            await attempt(start.surface.ask("carryNextDrag", False), 1)
 
 
 async def fault_of_order(action: Drag, start: Spot, end: Spot) -> str | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import functools
 import json
 import sys
 import time
@@ -12,6 +13,7 @@ from collections.abc import Callable
 from typing import Any
 
 from playwright.async_api import Browser, Frame, Page, Request, Response
+from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 import highlight_js
 from browser_agent.core.addresses import origin_of
@@ -25,6 +27,7 @@ _VIEWPORT = """() => {
   const page = document.scrollingElement?.scrollHeight ?? height;
   return [width * scale, width, height, offsetLeft, offsetTop, pageTop, page];
 }"""
+_FONTS_SECONDS = 6
 _OVERTAKING_SECONDS = 0.3
 """By which the news of a tab may come before the page's notice of it."""
 
@@ -123,7 +126,12 @@ class PortableTab:
             events.navigated_in_place()
 
     async def screenshot(self, quality: int) -> bytes:
-        return await self._page.screenshot(type="jpeg", quality=quality, caret="initial", timeout=0)
+        """Playwright waits for the page's fonts, which are never ready while a script is still awaited."""
+        take = functools.partial(self._page.screenshot, type="jpeg", quality=quality, caret="initial")
+        with contextlib.suppress(PlaywrightTimeout):
+            return await take(timeout=_FONTS_SECONDS * 1000)
+        await self._page.evaluate("document.readyState === 'complete' || stop()")
+        return await take(timeout=0)
 
     async def viewport(self) -> Viewport:
         return Viewport(*await self._page.evaluate(_VIEWPORT))

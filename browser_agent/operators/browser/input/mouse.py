@@ -43,6 +43,8 @@ class Mouse:
         if leaving:
             await leaving.leave()
         await self.tab.call(self.tab.page.mouse.click(*self.position(spot), button=button, click_count=count))
+        if count == 2 and self.state.tabs.connection.lacks_gestures:
+            await spot.surface.ask("completeDoubleClick")
 
     async def click_on(self, element: Element) -> None:
         """For the clicks in the middle of an action."""

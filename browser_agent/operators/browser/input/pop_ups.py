@@ -56,7 +56,9 @@ async def _replace_pop_up(state: BrowserState, aimed: AimedAction, focus: Focus)
     if not (focus.widget and focus.element):
         return ""
     kind = focus.widget["kind"]
-    if kind != "datalist":
+    if kind != "datalist" and state.tabs.connection.lacks_gestures:
+        await focus.surface.ask("closePopUp", focus.element.ref)
+    elif kind != "datalist":
         await focus.surface.ask("swallowEscape")
         await state.keyboard.press(aimed.tab, ["Escape"])
         await Surface.of(aimed.tab).ask("nextFrame")

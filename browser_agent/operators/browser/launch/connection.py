@@ -41,6 +41,11 @@ class Connection:
         return self.browser.browser_type.name
 
     @property
+    def lacks_gestures(self) -> bool:
+        """Whether the page must complete a double click or a drag. See highlight_js/gestures.js."""
+        return self.name == "firefox"
+
+    @property
     def alive(self) -> bool:
         return self.browser.is_connected()
 

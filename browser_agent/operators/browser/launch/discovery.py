@@ -7,8 +7,13 @@ from pathlib import Path
 from typing import Any
 
 NAMES = {"chromium": "Chromium", "firefox": "Firefox", "webkit": "WebKit"}
-STOCK_FIREFOX = "moz-firefox"
-"""Playwright's channel for a Firefox that is not its own build, which it drives over WebDriver BiDi."""
+_STOCK_FIREFOX = {
+    "channel": "moz-firefox",  # driven over WebDriver BiDi
+    "firefox_user_prefs": {
+        "fission.autostart": False,  # or no click reaches a frame from another site
+        "browser.sessionhistory.max_total_viewers": 0,  # Playwright misses a page that comes back from that cache
+    },
+}
 _COMMANDS = {
     "chromium": ("google-chrome", "google-chrome-stable", "microsoft-edge", "chromium", "chromium-browser"),
     "firefox": ("firefox", "firefox-esr"),
@@ -48,7 +53,7 @@ def program_for(name: str, own_build: str, *, headless: bool, given: str | None 
         return {}
     is_stock_firefox = name == "firefox" and not Path(program).resolve().with_name("playwright.cfg").exists()
     is_stock_firefox &= "ms-playwright" not in Path(program).parts
-    return {"executable_path": program, **({"channel": STOCK_FIREFOX} if is_stock_firefox else {})}
+    return {"executable_path": program, **(_STOCK_FIREFOX if is_stock_firefox else {})}
 
 
 def too_new_for_stock_firefox() -> str:

@@ -62,10 +62,15 @@ class Downloads:
         self.deadline: float | None = None
         self.names: list[str] = []
         self.collected: list[Download] = []
+        self._suggested: set[str] = set()
         self._saving: dict[asyncio.Task[Download], BrowserDownload | OwnersDownload] = {}
 
     def started(self, download: BrowserDownload | OwnersDownload) -> None:
-        name = safe_name(self.redact(download.suggested_filename))
+        suggested = download.suggested_filename
+        if (plain := re.sub(r"\(\d+\)(?=\.|$)", "", suggested)) in self._suggested:  # Firefox numbers a second one
+            suggested = plain
+        self._suggested.add(suggested)
+        name = safe_name(self.redact(suggested))
         if isinstance(download, OwnersDownload):
             saving = _follow(download, name)
         else:

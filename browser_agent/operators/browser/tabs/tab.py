@@ -56,6 +56,8 @@ class Tab:
         self.unfinished = False
         """Whether a timer that ends a transition was left running."""
         self.blank = False
+        self.is_fresh_pop_up = False
+        """Whether it was announced before it had a document, and still has none."""
         self.silent_since: float | None = None
         self.listeners = Listeners()
         self.traffic = Traffic(page, notify)
@@ -118,6 +120,7 @@ class Tab:
 
     def document_loaded(self) -> None:
         self.documents += 1
+        self.is_fresh_pop_up = False
         self.settled = False
         self.chooser = None
         self.traffic.committed()

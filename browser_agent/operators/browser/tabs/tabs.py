@@ -198,6 +198,7 @@ class Tabs:
         if any(tab.page == page for tab in self.open) or (page.url and len(self.open) < MOST_TABS):
             tab = self._adopt(page, ours=True)
             if page.url == "about:blank" and self.connection.name != "chromium":  # it is announced before it loads
+                tab.is_fresh_pop_up = True
                 tab.navigation_requested()
             return
         if page.url and (note := f"A pop-up was closed, since {MOST_TABS} tabs are open.") not in self.notes:
@@ -208,9 +209,16 @@ class Tabs:
 
     def _on_failed_request(self, request: Request) -> None:
         # A new tab whose address answers "no content" is never announced.
-        if request.is_navigation_request() and was_aborted(request.failure) and not frame_of(request):
-            for tab in self.open:
+        if not (request.is_navigation_request() and was_aborted(request.failure)):
+            return
+        frame = frame_of(request)
+        for tab in list(self.open):
+            if frame is None:
                 tab.traffic.tab_aborted()
+            elif tab.is_fresh_pop_up and frame == tab.page.main_frame:  # Firefox does announce it, and leaves it blank
+                self._forget(tab)
+                self._in_background(tab.page.close())
+                self._news.set()
 
     def _on_dialog(self, dialog: Dialog) -> None:
         # A pop-up's first script can open a dialog before the pop-up itself is announced.

@@ -83,6 +83,11 @@ def stacked_lines(patch: Picture) -> list[Run]:
 
 def compartments(patch: Picture) -> Iterator[tuple[int, Picture]]:
     """The parts between borders and changes of background, each with its first column. A caret is wiped out."""
+    for start, part in _parted(patch):  # and once more, since each part has letters of its own height
+        yield from ((start + more, piece) for more, piece in _parted(part))
+
+
+def _parted(patch: Picture) -> Iterator[tuple[int, Picture]]:
     steps = edges(patch, axis=1)
     bars, rows = _bars(steps)
     patch, start = patch.copy(), 0
@@ -107,7 +112,7 @@ def blobs(patch: Picture, rows: Run) -> list[Run]:
 
 def _bars(steps: Flags) -> tuple[list[int], Run]:
     """The columns with an upright edge that is taller than all the letters, and the rows of those."""
-    long = max(10, 0.45 * len(steps))
+    long = max(10, len(steps) / 3)
     longest = {
         int(x): max(runs(steps[:, x]), key=lambda run: run[1] - run[0])
         for x in np.flatnonzero(steps.sum(axis=0) >= long)

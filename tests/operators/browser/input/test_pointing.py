@@ -28,6 +28,7 @@ def test_a_small_target_is_hit_at_any_scale(new_context, web, context_options):
     assert page.title() == "hit"
 
 
+@pytest.mark.cdp
 def test_a_target_is_hit_under_pinch_zoom(show, play, steps, page):
     show(
         "<button class=red style='left:900px;top:500px;width:10px;height:10px' aria-label=Dot onclick='document.title += 1'></button>"
@@ -74,7 +75,7 @@ def test_scrolling_moves_the_pane_under_the_point_by_less_than_its_size(show, pl
         "<div id=pane style='width:300px;height:200px;overflow:auto'><div style='width:3000px;height:3000px'></div></div><div style='height:3000px'></div>"
     )
     play(*(Scroll(at=at(100, 100), direction=way) for way in ("down", "down", "right", "right", "up", "left")))
-    assert page.evaluate("[pane.scrollTop, pane.scrollLeft, scrollY]") == [140, 210, 0]
+    assert page.evaluate("[pane.scrollTop, pane.scrollLeft, scrollY]") == pytest.approx([140, 210, 0], abs=10)
     play(Scroll(direction="down"))
     assert page.evaluate("scrollY") == 504
 

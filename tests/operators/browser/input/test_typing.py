@@ -32,6 +32,7 @@ def test_long_text_is_inserted_at_once_and_ends_with_a_real_key(show, play, page
     assert page.evaluate("keys") == ["z"]
 
 
+@pytest.mark.cdp
 def test_every_script_fires_key_events(show, play, page):
     show("<input aria-label=Field><script>keys = []; onkeyup = e => keys.push(e.key)</script>")
     play(Type(at=FIELD, text="aé茶"))
@@ -72,12 +73,15 @@ def test_only_a_final_newline_submits(show, play, web):
         ("color", "red", "#ff0000"),
     ],
 )
-def test_dates_times_and_colours_are_typed_after_a_click(show, play, page, kind, typed, held):
+def test_dates_times_and_colours_are_typed_after_a_click(show, play, page, browser_name, kind, typed, held):
+    if (browser_name, kind) == ("firefox", "month"):
+        pytest.skip("it is a plain text field there")
     show(f"<input type={kind} aria-label=Field onchange='document.title = value'>")
     model = play(Click(at=FIELD), Type(text=typed))
     assert page.title() == held
     assert "takes typed text like" in model.heard[0].message
-    assert not page.evaluate("document.querySelector('input').matches(':open')")
+    has_system_picker = (browser_name, kind) == ("firefox", "color")
+    assert has_system_picker or not page.evaluate("document.querySelector('input').matches(':open')")
 
 
 @pytest.mark.parametrize(("kind", "before"), [("date", "2020-01-01"), ("color", "#123456")])

@@ -1,3 +1,4 @@
+import pytest
 from PIL import ImageChops
 from support.eyes import picture
 
@@ -43,6 +44,7 @@ def test_a_modal_dialog_under_a_strict_policy(web, page, play):
     assert ImageChops.difference(picture(marked), picture(play().seen[0])).getbbox()
 
 
+@pytest.mark.cdp
 def test_the_overlay_hides_no_text_and_never_touches_the_page(fixture_site, page):
     page.goto(f"{fixture_site.url}/contact")
     page.evaluate(
