@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 
 .DELETE_ON_ERROR:
-.PHONY: setup demo test lint test-floors setup-field test-field test-live
+.PHONY: setup demo test lint test-floors test-engines setup-field test-field test-live
 
 setup: .venv/installed
 	@$(BIN)/python scripts/ensure_browser.py
@@ -48,6 +48,15 @@ test-floors: setup .floors/installed
 	.firefox/bin/pip install --quiet --disable-pip-version-check --editable ".[pytest]" 'playwright==1.64.*' \
 		pytest-timeout pytest-xdist
 	@touch $@
+
+# A test takes several times as long on Firefox, so it gets those that lean most on the browser.
+OPERATOR := tests/operators/browser
+ON_FIREFOX ?= $(addprefix $(OPERATOR)/,engines widgets page tabs/test_tabs.py input/test_pointing.py)
+test-engines: setup .firefox/installed
+	$(PYTHON) scripts/ensure_desktop.py
+	.firefox/bin/pytest --browser firefox $(ON_FIREFOX) -n 3 --dist worksteal
+	$(BIN)/pytest --portable $(addprefix $(OPERATOR)/,engines widgets page controls tabs/test_tabs.py input/test_pointing.py) \
+		-n 4 --dist worksteal
 
 test-field: setup setup-field
 	$(BIN)/pytest tests/field -n 3 --dist worksteal

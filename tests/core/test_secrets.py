@@ -151,7 +151,9 @@ def test_elsewhere_nothing_is_typed(show, play, web, moves):
     assert not any("4711" in path for _, path in web.requests)
 
 
-def test_typing_stops_when_the_focus_leaves_for_another_origin(show, play, page, web):
+def test_typing_stops_when_the_focus_leaves_for_another_origin(show, play, page, web, browser_name):
+    if browser_name == "firefox":
+        pytest.skip("that call does not move the focus there")
     show(
         "<input aria-label=Field oninput='frames[0].focus()'><iframe src=OTHER/inner></iframe>",
         inner="<script>onkeydown = e => report(e.key)</script>",

@@ -39,6 +39,7 @@ def try_every_way_out(browser, web):
         assert model.heard[1].ok is way.startswith("frame"), way
 
 
+@pytest.mark.cdp
 def test_the_allow_list_on_a_callers_page_leaves_their_other_tabs_alone(page, web):
     web.pages["/theirs"] = "<iframe src=OTHER/their-frame></iframe>"
     with BrowserOperator(page, allow=ALLOW) as browser:
@@ -83,6 +84,7 @@ def test_other_requests_are_covered_only_on_request(playwright, web, covers_all)
         assert eventually(lambda: len(web.other_requests) == (0 if covers_all else 5))
 
 
+@pytest.mark.cdp
 def test_all_requests_of_a_page_that_was_loaded_before_are_covered(show, page, web):
     show("<button class=red onclick=\"fetch('OTHER/fetch').catch(() => report('refused'))\"></button>")
     with BrowserOperator(page, allow=ALLOW, allow_covers_all=True) as browser:

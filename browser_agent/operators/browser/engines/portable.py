@@ -23,9 +23,9 @@ from browser_agent.operators.browser.calls import attempt, frame_of, was_aborted
 from .interface import Emulation, RequestFilter, RequestPolicy, TabEvents, Viewport
 
 _VIEWPORT = """() => {
-  const { width, height, offsetLeft, offsetTop, pageTop, scale } = visualViewport;
-  const page = document.scrollingElement?.scrollHeight ?? height;
-  return [width * scale, width, height, offsetLeft, offsetTop, pageTop, page];
+  const { width, height, offsetLeft, offsetTop, pageTop } = visualViewport;
+  const { clientWidth = width, scrollHeight = height } = document.scrollingElement ?? {};
+  return [clientWidth, width, height, offsetLeft, offsetTop, pageTop, scrollHeight];
 }"""
 _FONTS_SECONDS = 6
 _OVERTAKING_SECONDS = 0.3

@@ -14,6 +14,7 @@ from browser_agent.operators.browser.calls import frame_of, was_aborted
 _PATIENCE = {"document": 5.0, "script": 3.0, "stylesheet": 3.0, "image": 1.0}
 _FETCH_PATIENCE = 5.0
 _REQUEST_TO_START = 0.5
+_FRAME_TO_COMMIT = 0.25
 _TAB_TO_OPEN = 10.0
 
 
@@ -117,7 +118,9 @@ class Traffic:
         if request == self._navigation:
             self._navigation = None
             self.navigation_requested()  # a redirect or the commit comes next
-        self._resources.pop(request, None)
+        is_uncommitted = request.resource_type == "document" and (frame := frame_of(request)) and not frame.url
+        if self._resources.pop(request, None) and is_uncommitted and not request.failure:
+            self._resources[request] = time.monotonic() + _FRAME_TO_COMMIT  # in Firefox, that comes later
         self._notify()
 
     def failed(self, request: Request) -> None:

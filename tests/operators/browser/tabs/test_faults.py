@@ -100,6 +100,7 @@ def test_a_script_that_is_slow_but_ends_is_left_to_run(show, steps, web):
     assert steps('click Open; wait for "Ready"').status == "finished"
 
 
+@pytest.mark.cdp
 def test_an_endless_loop_is_stopped_and_the_run_goes_on(show, play, web, short_silence):
     show("<button class=red onclick='for (;;);'></button><button class=blue onclick='report(1)'></button>")
     model = play(click_red, click_blue, timeout=WITHIN)
@@ -107,10 +108,10 @@ def test_an_endless_loop_is_stopped_and_the_run_goes_on(show, play, web, short_s
     assert web.heard("1")
 
 
-def test_a_page_that_keeps_hanging_ends_the_run(playwright, web, short_silence):
+def test_a_page_that_keeps_hanging_ends_the_run(playwright, browser_name, web, short_silence):
     web.pages["/"] = "<button class=red onclick='setInterval(() => { for (;;); }, 5)'></button>"
     with (
-        BrowserOperator.launch(web.url, playwright=playwright) as browser,
+        BrowserOperator.launch(web.url, playwright=playwright, browser=browser_name) as browser,
         pytest.raises(RunFailed, match="never ends"),
     ):
         GUIAgent(browser, ScriptedModel([click_red] * 9)).run("Click.", timeout=WITHIN)

@@ -68,7 +68,9 @@ def test_reaching_the_cap_is_not_an_error(show, play, monkeypatch):
 
 
 @pytest.mark.parametrize("way_out", [Hotkey(keys=["esc"]), Back()])
-def test_a_page_that_never_arrives_can_be_given_up(show, play, monkeypatch, way_out):
+def test_a_page_that_never_arrives_can_be_given_up(show, play, monkeypatch, way_out, engine, browser_name):
+    if (engine, browser_name) == ("portable", "chromium"):
+        pytest.skip("Chromium runs no script while it waits for a page, so only CDP can stop that")
     monkeypatch.setattr(settling, "NAVIGATION_CAP_SECONDS", 0.5)
     show("<a class=red href='/?late=200'></a>")
     model = play(click_red, click_red, way_out)
