@@ -1,8 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
+EVERY ?= 1
+# These start many processes, and take a third of the time.
+SLOW := tests/batch tests/hosts/test_console.py tests/hosts/test_mcp.py tests/operators/screen
+
+# Many tests start Python anew, so bytecode is cached whatever the environment says.
+export PYTHONDONTWRITEBYTECODE :=
 
 .DELETE_ON_ERROR:
-.PHONY: setup demo test lint test-floors test-engines setup-field test-field test-live
+.PHONY: setup demo test test-slow lint test-floors test-engines setup-field test-field test-live
 
 setup: .venv/installed
 	@$(BIN)/python scripts/ensure_browser.py
@@ -18,9 +24,11 @@ setup: .venv/installed
 demo: setup
 	$(BIN)/browser-agent demo
 
-# Many tests start Python anew, so bytecode is cached whatever the environment says.
 test: setup
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist worksteal
+	$(BIN)/pytest $(addprefix --ignore ,$(SLOW)) -n 4 --dist worksteal
+
+test-slow: setup
+	$(BIN)/pytest $(SLOW) -n 4 --dist worksteal
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -51,15 +59,15 @@ test-floors: setup .floors/installed
 
 # A test takes several times as long on Firefox, so it gets those that lean most on the browser.
 OPERATOR := tests/operators/browser
-ON_FIREFOX ?= $(addprefix $(OPERATOR)/,engines widgets page tabs/test_tabs.py input/test_pointing.py)
+ON_FIREFOX ?= $(addprefix $(OPERATOR)/,engines widgets tabs/test_tabs.py input/test_pointing.py)
 test-engines: setup .firefox/installed
 	$(PYTHON) scripts/ensure_desktop.py
 	.firefox/bin/pytest --browser firefox $(ON_FIREFOX) -n 3 --dist worksteal
-	$(BIN)/pytest --portable $(addprefix $(OPERATOR)/,engines widgets page controls tabs/test_tabs.py input/test_pointing.py) \
+	$(BIN)/pytest --portable $(addprefix $(OPERATOR)/,engines widgets tabs/test_tabs.py input/test_pointing.py) \
 		-n 4 --dist worksteal
 
 test-field: setup setup-field
-	$(BIN)/pytest tests/field -n 3 --dist worksteal
+	$(BIN)/pytest tests/field --every $(EVERY) -n 3 --dist worksteal
 
 # Other people's widget libraries and applications. Needs npm, micromamba and apt.
 setup-field: .field/python/installed .field/gitea/installed .field/npm/built

@@ -5,6 +5,17 @@ import pytest
 from support import field
 
 
+def pytest_addoption(parser):
+    parser.addoption("--every", type=int, default=1, metavar="N", help="Of each sweep, run only every Nth case.")
+
+
+def pytest_collection_modifyitems(config, items):
+    sweeps = [item for item in items if item.get_closest_marker("sweep")]
+    left_out = [item for at, item in enumerate(sweeps) if at % config.getoption("every", 1)]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]
+
+
 @pytest.fixture(scope="session")
 def started():
     """Starts an application when it is first asked for, once for all tests of a worker."""

@@ -105,6 +105,7 @@ def outcome(operator, page, number, role, name):
 
 
 @pytest.mark.timeout(300)
+@pytest.mark.sweep
 @pytest.mark.parametrize(("name", "path"), [(name, path) for name, paths in PAGES.items() for path in paths.split()])
 def test_a_name_reaches_its_control_and_nothing_else(started, operator, page, monkeypatch, tally, name, path):
     application = started(name)

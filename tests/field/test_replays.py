@@ -69,6 +69,7 @@ def breaks_of(flow, writes):
 
 
 @pytest.mark.timeout(400)
+@pytest.mark.sweep
 @pytest.mark.parametrize("by", ["steps", "points"])
 @pytest.mark.parametrize("flow", REPLAYS, ids=str)
 def test_a_replay_finishes_unless_something_is_broken(started, new_context, tally, monkeypatch, flow, by):

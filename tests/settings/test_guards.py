@@ -11,8 +11,11 @@ def test_the_python_api_obeys_the_settings_below_its_arguments(web, page):
     Path("pyproject.toml").write_text('[tool.browser-agent]\nallow = ["127.0.0.1"]\nmax-steps = 1\n')
     web.pages["/"] = "<a href=OTHER/away>Away</a>"
     page.goto(web.url)
-    with BrowserOperator(page) as browser, pytest.raises(RunFailed, match="max_steps"):
-        GUIAgent(browser).run("click Away")
+    with BrowserOperator(page) as browser:
+        with pytest.raises(RunFailed, match="max_steps"):
+            GUIAgent(browser).run("hover over Away; click Away")
+        with pytest.raises(RunFailed, match="is not allowed"):
+            GUIAgent(browser).run("click Away")
     assert not web.other_requests
     with BrowserOperator(page, allow=None) as browser:
         GUIAgent(browser, max_steps=5).run("click Away")

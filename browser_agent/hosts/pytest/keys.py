@@ -17,3 +17,5 @@ REPORT_PROPERTY = "browser-agent report"
 REPLAY_PROPERTY = "browser-agent replay"
 VERDICTS = ("healed", "recorded", "replayed")
 """A test counts as the first of these that any of its calls was."""
+LAUNCH_ARGUMENTS = pytest.StashKey[list[str]]()
+"""Those that we added for the last browser."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from .keys import FAILED, OUTPUT, REDACTORS, REPLAY_PROPERTY, REPORT_PROPERTY
+from .keys import FAILED, LAUNCH_ARGUMENTS, OUTPUT, REDACTORS, REPLAY_PROPERTY, REPORT_PROPERTY
 
 if TYPE_CHECKING:
     from browser_agent.core.protocols import Model
@@ -121,11 +121,14 @@ def _fall_back_to_installed_browser(request: pytest.FixtureRequest) -> None:
     from browser_agent.settings import load_settings
 
     arguments, kind = request.getfixturevalue("browser_type_launch_args"), request.getfixturevalue("browser_type")
+    for name in request.config.stash.get(LAUNCH_ARGUMENTS, ()):  # all browsers of a run share the one mapping
+        arguments.pop(name, None)
+    request.config.stash[LAUNCH_ARGUMENTS] = []
     chosen = arguments.get("executable_path") or arguments.get("channel") or request.getfixturevalue("connect_options")
     if not chosen:
         settings = load_settings()
         given = settings.executable if kind.name == (settings.browser or "chromium") else None
         headless = arguments.get("headless", True)
-        arguments |= program_for(
-            kind.name, kind.executable_path, headless=headless, given=str(given) if given else None
-        )
+        program = program_for(kind.name, kind.executable_path, headless=headless, given=str(given) if given else None)
+        request.config.stash[LAUNCH_ARGUMENTS] = added = [name for name in program if arguments.get(name) is None]
+        arguments |= {name: program[name] for name in added}

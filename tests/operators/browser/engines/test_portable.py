@@ -19,6 +19,8 @@ SENDERS = {
 
 
 def test_a_recording_made_in_chromium_replays(browser_name):
+    if browser_name == "chromium":
+        pytest.skip("it needs a second browser")
     for browser, verdict in (("chromium", "recorded"), (browser_name, "replayed")):
         with FixtureSite() as site:
             done = cli(
@@ -73,11 +75,13 @@ def test_a_missing_browser_names_the_command_that_installs_it(monkeypatch, tmp_p
 
 
 def test_the_fixture_shares_a_recording_between_browsers(browser_name):
+    if browser_name == "chromium":
+        pytest.skip("it needs a second browser")
     Path("test_shop.py").write_text(
         "def test_contact(gui_agent, page, fixture_site):\n"
         "    page.goto(fixture_site.url)\n"
         "    gui_agent.run('click Contact', recording=next(gui_agent.setup._recordings))\n"
         "    assert page.url.endswith('/contact')\n"
     )
-    assert "1 recorded" in python("-m", "pytest").stdout
-    assert "1 replayed" in python("-m", "pytest", "--browser", browser_name, "--agent-replay", "strict").stdout
+    done = python("-m", "pytest", "--browser", "chromium", "--browser", browser_name)
+    assert "1 replayed, 0 healed, 1 recorded" in done.stdout, done.stdout

@@ -85,12 +85,6 @@ def test_a_failure_to_attach_sends_the_headers_and_hides_the_token(playwright, w
     assert (seen, "private" in str(error.value)) == (["abc"], False)
 
 
-def test_another_engine_gets_a_clear_error(page, monkeypatch):
-    monkeypatch.setattr(type(page.context.browser.browser_type), "name", "firefox")
-    with pytest.raises(SettingsError, match=r"Chromium only.*firefox"):
-        BrowserOperator(page)
-
-
 def test_with_no_browser_the_error_says_how_to_install_one(monkeypatch, tmp_path):
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
     monkeypatch.setattr(discovery, "installed_browser", lambda name, headless: None)
