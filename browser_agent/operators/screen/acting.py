@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+import contextlib
 import time
 
 from browser_agent.core import actions
@@ -18,6 +20,7 @@ from .reading_back import after_ticking, after_typing
 from .state import ScreenState
 from .watch import Frame
 
+_BLINK_SECONDS = 2.5
 _A_FIELD = Target(role="textbox")
 
 
@@ -46,7 +49,7 @@ class Actor:
         effect, note = await self._effect_in(sent.after), ""
         reading = await state.reader.read(sent.after) if state.reads_effects else None
         if isinstance(action, actions.Type):
-            effect, note = after_typing(action, aimed, effect, reading)
+            effect, note = await self._read_back(action, aimed, effect, reading)
         elif at and element and element.checked is not None and reading:
             effect = after_ticking(at, wanted, effect, reading)
         elif isinstance(action, actions.Drag) and state.goes_by_words and effect.changed is False:
@@ -69,6 +72,19 @@ class Actor:
         if self._baseline is None:
             return Effect()
         return self._baseline.effect(frame, await self._state.reader.read(frame) if self._state.reads_effects else None)
+
+    async def _read_back(
+        self, action: actions.Type, aimed: Aimed, effect: Effect, reading: Reading | None
+    ) -> tuple[Effect, str]:
+        """A caret can spoil the reading of the letters beside it, so a fault must outlast a blink."""
+        deadline = time.monotonic() + _BLINK_SECONDS
+        while reading and time.monotonic() < deadline:
+            with contextlib.suppress(ActionFailed):
+                return after_typing(action, aimed, effect, reading)
+            await asyncio.sleep(_BLINK_SECONDS / 10)
+            self._state.reader.forget()
+            reading = await self._state.reader.read()
+        return after_typing(action, aimed, effect, reading)
 
     async def _wait(self, action: actions.Wait) -> Outcome:
         state, started = self._state, time.monotonic()

@@ -32,7 +32,8 @@ def is_reading_of(text: str, read: str, *, only_its_end: bool) -> bool:
     """A field that is full shows the end of its text, and the first letter there may be cut."""
     if _NUMBER.fullmatch(text) and not only_its_end:
         return same_value(text, read.translate(str.maketrans("OolI", "0011", " ")))
-    typed, shown = skeleton(text, _MEANINGFUL), skeleton(read, _MEANINGFUL)
+    # Where a font joins f and i, the model sees no i.
+    typed, shown = (skeleton(re.sub("(?<=f)i", "", each), _MEANINGFUL) for each in (text, read))
     return typed == shown or (only_its_end and typed.endswith(shown[1:]))
 
 

@@ -23,7 +23,7 @@ from . import targets
 from .devices.device import Window
 from .likeness import secret_in, wrapped_secrets
 from .link import Link
-from .pixels import Pixel, holds, in_pixels, middle
+from .pixels import Pixel, change_between, holds, in_pixels, middle
 from .reading import DOUBTFUL, ENTERED, Reading
 from .watch import Frame, Watch
 
@@ -57,7 +57,10 @@ class ScreenReader:
         frame = frame or await self._link.call(self._watch.look)
         last = self._last
         if last and self._good_until and last.frame.looks_like(frame):
-            is_still = not (frame.restless or last.frame.restless)
+            # A caret may have hidden a letter beside it.
+            is_still = not (
+                frame.restless or last.frame.restless or change_between(last.frame.image, frame.image).carets
+            )
             if is_still or time.monotonic() < self._good_until:
                 return last
         elements = await self._elements(frame.image)

@@ -53,9 +53,13 @@ def test_a_terminal(desktop):
     with pytest.raises(RunFailed, match="No such file"):
         desktop.agent.run('type "cat nothing"; press Enter')
     secrets = {"KEY": Secret("Zebra7Kettle9Mug", [desktop.address])}
-    result = desktop.agent.run(f'type ": {"a" * 68}{{{{KEY}}}}"; press Enter', secrets=secrets, record="runs")
+    result = desktop.agent.run(
+        f'type ": {"the quick brown fox jumps over the lazy dog and then it runs home: ":68}{{{{KEY}}}}"; press Enter',
+        secrets=secrets,
+        record="runs",
+    )
     stored = Path(result.record, "run.jsonl").read_text()
     assert "Zebra" not in stored and "9Mug" not in stored
     screen = desktop.agent._browser
     seen = screen.drive(screen.core.page_reader.text()) + screen.drive(screen.core.page_reader.doubtful_text())
-    assert seen.count("{{KEY}}") == 2
+    assert "{{KEY}}" in seen and "Zebra" not in seen and "9Mug" not in seen

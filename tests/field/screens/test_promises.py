@@ -1,6 +1,5 @@
 """What the browser promises, on a real X server and a real VNC server."""
 
-import asyncio
 import gc
 import json
 import os
@@ -8,7 +7,7 @@ import signal
 import threading
 
 import pytest
-from support.browsers import cli, eventually
+from support.browsers import cli, eventually, in_own_thread
 from support.desktops import Desktop
 from support.eyes import click_red, where
 
@@ -83,7 +82,7 @@ def test_the_back_end_of_macos_and_windows_on_x11(tmp_path, monkeypatch):
                     screen, ScriptedModel([*[click_red] * 4, actions.Hotkey(keys=("shift", "page down"))])
                 ).run("Do it.")
 
-        asyncio.run(run())
+        in_own_thread(run())
         eventually(lambda: gc.collect() is None or not any(isinstance(each, Native) for each in gc.get_objects()))
         assert_hits(events("down"), squares)
         assert [code for code, *_ in events("key")] == [SHIFT, 117]

@@ -191,6 +191,8 @@ class Dispatch:
             return Focus(spot.surface, element)
         if not (focus.element and _takes_text(focus.element)):  # some pages swap a field in a moment after the click
             await spot.surface.ask("settle", 1000, 1, True)
+            if element and element.holds == "range":  # a closing list may have called the focus back
+                await self.inputs.focus_on(Control(spot.surface, element))
             focus = await self.inputs.focus()
         if not (focus.element and (_takes_text(focus.element) or focus.element.kind == "select")):
             raise ActionFailed(f"{_name(spot)} did not take the focus as a text field, so nothing was typed", sent=True)
