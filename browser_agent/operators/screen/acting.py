@@ -16,6 +16,7 @@ from browser_agent.core.text import fold
 from . import sending
 from .aiming import Aimed, Spot
 from .effects import Baseline
+from .reading import Reading
 from .reading_back import after_ticking, after_typing
 from .state import ScreenState
 from .watch import Frame

@@ -32,6 +32,8 @@ class Scanner:
             labels = self._labels if self._image and self._image.size == image.size else []
             for region in self._regions(image):
                 labels = [each for each in labels if not holds(region, middle(each.box))] + _read(picture, region)
+            for field in find_fields(picture, labels):
+                labels = _with_field_read(picture, field, labels)
             self._image, self._labels = image, in_reading_order(labels)
             return self._labels, find_fields(picture, self._labels)
 
@@ -61,6 +63,17 @@ def _read(picture: Picture, region: Box) -> list[Label]:
     ]
     whole = [label for label in labels if not any(_is_part_of(label, other) for other in labels)]
     return [label for label in dict.fromkeys(whole) if holds(region, middle(label.box))]
+
+
+def _with_field_read(picture: Picture, field: Field, labels: list[Label]) -> list[Label]:
+    """A field's own box is a better line than the model's, which may take in the border or stop short of the end."""
+    is_one_line = field.contents and all(
+        pixels.share_a_line(field.contents[0].box, each.box) for each in field.contents
+    )
+    if not (is_one_line and size_of(field.box)[1] < 4 * size_of(field.contents[0].box)[1]):
+        return labels
+    contents = list(labels_in(picture, field.box))
+    return [each for each in labels if not holds(field.box, middle(each.box))] + contents if contents else labels
 
 
 def _is_part_of(label: Label, other: Label) -> bool:
