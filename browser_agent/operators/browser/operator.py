@@ -65,6 +65,7 @@ class BrowserOperator:
         self._connection = page if isinstance(page, Connection) else Connection(page, "borrowed")
         downloads, elements = Downloads(), Elements()
         downloads.folder = Path(options.get("downloads") or downloads.folder)
+        downloads.are_numbered = self._connection.name == "firefox"
         tabs = Tabs(self._connection, downloads.started)
         self._state = BrowserState(tabs, downloads, elements, Keyboard(elements))
         if (allow := options.get("allow")) is not None:

@@ -62,12 +62,14 @@ class Downloads:
         self.deadline: float | None = None
         self.names: list[str] = []
         self.collected: list[Download] = []
+        self.are_numbered = False
+        """Whether the browser itself calls a second list.txt list(1).txt, as Firefox does."""
         self._suggested: set[str] = set()
         self._saving: dict[asyncio.Task[Download], BrowserDownload | OwnersDownload] = {}
 
     def started(self, download: BrowserDownload | OwnersDownload) -> None:
         suggested = download.suggested_filename
-        if (plain := re.sub(r"\(\d+\)(?=\.|$)", "", suggested)) in self._suggested:  # Firefox numbers a second one
+        if self.are_numbered and (plain := re.sub(r"\(\d+\)(?=\.|$)", "", suggested)) in self._suggested:
             suggested = plain
         self._suggested.add(suggested)
         name = safe_name(self.redact(suggested))
