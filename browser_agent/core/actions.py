@@ -13,6 +13,8 @@ from .text import quote, shorten
 
 Keys = Annotated[tuple[str, ...], Field(min_length=1)]
 Direction = Literal["up", "down", "left", "right"]
+REVEALS: dict[str, Direction] = {"up": "down", "down": "up", "left": "right", "right": "left"}
+"""The side that a swipe in each direction brings into view."""
 
 
 class BaseAction(Data):

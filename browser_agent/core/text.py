@@ -18,6 +18,7 @@ MOMENT = re.compile(
     r"|\b(?:just now|today|yesterday|tomorrow|good (?:morning|afternoon|evening))\b",
     re.IGNORECASE,
 )
+PASSWORD_WORD = r"(?:pass ?(?:word|phrase|code)|passwort|kennwort|mot de passe|contraseña|密码)"
 TROUBLE = re.compile(
     r"(?<!no )(?<!\b0 )\b(errors?|failed|failure|could ?n[o']t|can ?n[o']t|unable|denied|forbidden|invalid"
     r"|declined|rejected|refused|went wrong|not found|no such|does ?n[o']t exist|not (been )?saved|unavailable"

@@ -6,14 +6,12 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from browser_agent.core.actions import Action
+from browser_agent.core.actions import REVEALS, Action
 from browser_agent.core.targets import Point
 from browser_agent.core.text import quote
 
 from .family import Picture, Prompting
 from .replies import UnusableReply, build, json_in, split_thinking
-
-_REVEALS = {"up": "down", "down": "up", "left": "right", "right": "left"}
 
 
 def prompt(prompting: Prompting) -> str:
@@ -53,7 +51,7 @@ def _action(call: dict[str, Any], at: Point | None, reason: str) -> Action:
         case "input_text", _ if isinstance(text := call.get("text"), str):
             return build("type", text=text.removesuffix("\n") + "\n", at=at, replace=call.get("override"))
         case "swipe", _:
-            return build("scroll", direction=_REVEALS.get(str(call.get("direction"))), at=at)
+            return build("scroll", direction=REVEALS.get(str(call.get("direction"))), at=at)
         case "open_app", _:
             return build("open_app", text=call.get("app_name"))
         case "keyboard_enter", _:

@@ -46,7 +46,6 @@ _SIDES: dict[str, Literal["before", "after"]] = {
     "below": "after",
     "after": "after",
 }
-_REVEALS: dict[str, actions.Direction] = {"up": "down", "down": "up", "left": "right", "right": "left"}
 _STATES = {"on": True, "true": True, "yes": True, "checked": True, "off": False, "false": False, "no": False}
 _FAR = 100_000
 _TRIES = 4
@@ -191,7 +190,7 @@ class Following(Program):
             case "scroll_end":
                 return actions.Scroll(direction="up" if step.text.lower() == "top" else "down", at=at, pixels=_FAR)
             case "swipe":
-                return actions.Scroll(direction=_REVEALS[step.text.lower()], at=at)
+                return actions.Scroll(direction=actions.REVEALS[step.text.lower()], at=at)
             case "scroll":
                 return actions.Scroll.model_validate({"direction": step.text.lower() or "down", "at": at})
         return BY_KIND[step.verb].model_validate({"at": at})

@@ -7,18 +7,20 @@ from collections.abc import Mapping
 
 from browser_agent.core.addresses import SIGN_IN
 from browser_agent.core.placeholders import fill, names_in
+from browser_agent.core.text import PASSWORD_WORD
 
 from .grammar import NotSteps, parse
 from .words import OPEN, QUOTED, lift_quotes
 
-_WORD = r"(?:pass ?(?:word|phrase|code)|passwort|kennwort|mot de passe|contraseña|密码)"
 _FIELD = re.compile(
-    rf"{_WORD}(?: (?:again|confirmation))?[\s\"*:：]*(?:\(.*\)\"? ?)?(?:field|box|input)?(?:$| (?:in|of|under) )", re.I
+    rf"{PASSWORD_WORD}(?: (?:again|confirmation))?[\s\"*:：]*(?:\(.*\)\"? ?)?(?:field|box|input)?"
+    r"(?:$| (?:in|of|under) )",
+    re.I,
 )
 _IN_PROSE = re.compile(
-    rf"{_WORD}(?:\s+(?:is|of|to|as|with)\b)?(?:\s*[:=：是为]\s*|\s+|(?={OPEN})|(?<=密码))"
+    rf"{PASSWORD_WORD}(?:\s+(?:is|of|to|as|with)\b)?(?:\s*[:=：是为]\s*|\s+|(?={OPEN})|(?<=密码))"
     rf"({QUOTED}|\{{\{{[^{{}}]+\}}\}}|(?=[^\s;]*[\d@#$%^&*_+-])[^\s{OPEN}]{{3,}}[^\s{OPEN}.,;)])"
-    rf"|({QUOTED}) (?:into|in|as|for) (?:the |your |my )?(?:new )?{_WORD}",
+    rf"|({QUOTED}) (?:into|in|as|for) (?:the |your |my )?(?:new )?{PASSWORD_WORD}",
     re.IGNORECASE,
 )
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from browser_agent.core import actions
 from browser_agent.core.errors import ActionFailed, TargetError, missing_extra
 from browser_agent.core.targets import Element, Place, Point, Target
+from browser_agent.core.text import PASSWORD_WORD
 
 from . import targets
 from .devices.device import Focus
@@ -15,7 +16,7 @@ from .pixels import Pixel, middle
 from .state import ScreenState
 from .watch import Frame
 
-_PASSWORD = re.compile(r"pass ?(word|phrase|code)|passwort|kennwort|mot de passe|contraseña|密码", re.IGNORECASE)
+_PASSWORD = re.compile(PASSWORD_WORD, re.IGNORECASE)
 
 
 @dataclass(frozen=True)
