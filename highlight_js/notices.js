@@ -43,6 +43,8 @@ channel => {
   }
 
   before(window, 'open', (_, url, target) => opens(target || '_blank'));
+  // With three parameters it opens a window too, and it is what `open` means in an `onclick` attribute.
+  before(Document.prototype, 'open', (_, ...parameters) => parameters.length > 2 && opens(parameters[1] || '_blank'));
   listen('click', event => {
     const link = event.composedPath().find(node => node.matches?.('a[href], area[href]'));
     const elsewhere = event.ctrlKey || event.metaKey || event.shiftKey;

@@ -29,6 +29,12 @@ def test_a_new_tab_is_followed_and_its_opener_returns(show, play, opener):
     assert "the tab closed" in model.heard[1].message
 
 
+@pytest.mark.parametrize("call", ["open", "window.open"])
+def test_a_pop_up_that_is_slow_to_load_is_waited_for(show, play, call):
+    show(f"<a class=red onclick=\"{call}('OTHER/next?late=.5', '', 'width=600')\"></a>", next="Next")
+    assert paths(play(click_red)) == ["", "next?late=.5"]
+
+
 def test_a_middle_click_opens_a_tab_that_is_followed(show, play):
     show("<a class=red href=/next></a>")
     assert paths(play(lambda seen: MiddleClick(at=where(seen)))) == ["", "next"]
