@@ -1,4 +1,4 @@
-"""Installs what the field tests need of Debian: X servers, a window manager, two editors and Firefox."""
+"""Installs what the field tests need of Debian: X servers, a window manager, some programs and Firefox."""
 
 import os
 import shutil
@@ -16,6 +16,8 @@ PACKAGES = {
     "wish": "tk",
     "xterm": "xterm",
     "zenity": "zenity",
+    "galculator": "galculator",
+    "pcmanfm": "pcmanfm",
     "firefox-esr": "firefox-esr",
 }
 

@@ -106,7 +106,16 @@ class LendsAReader(Protocol):
 class Doubting(Protocol):
     """A reader that may be unsure, as OCR is. Such words are neither on the screen nor off it."""
 
-    async def doubtful_text(self) -> str: ...
+    async def doubt_about(self, text: str) -> str:
+        """Why words that were not read may be there all the same, if they may."""
+
+
+@runtime_checkable
+class Lingering(Protocol):
+    """For an operator that cannot tell when a program has done its work."""
+
+    async def late_refusal(self) -> str:
+        """Waits a little at the end of a run, and says if the last action has been refused since it settled."""
 
 
 @runtime_checkable

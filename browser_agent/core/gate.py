@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from .actions import CallTool, Note, Operation, Read, Type, Wait
 from .addresses import origin_of
-from .capabilities import Aim, Aiming, Downloading, Lifecycle, Picturing, Scope, screen_of
+from .capabilities import Aim, Aiming, Downloading, Lifecycle, Lingering, Picturing, Scope, screen_of
 from .errors import ActionFailed, SettingsError, TargetError
 from .filling import Filler
 from .placeholders import PLACEHOLDER, Secret
@@ -90,6 +90,11 @@ class Gate:
 
     async def picture(self) -> Screenshot | None:
         return await self.operator.picture() if isinstance(self.operator, Picturing) else None
+
+    async def late_refusal(self) -> str:
+        return (
+            self.redactor.for_model(await self.operator.late_refusal()) if isinstance(self.operator, Lingering) else ""
+        )
 
     async def survey(self, limit: int) -> list[Screenshot]:
         """The whole page if the operator can picture it, else what is in view. The operator masks the pixels."""

@@ -174,7 +174,7 @@ class Run:
             if answer is None:
                 raise EndRun("needs_user", question)
             return Outcome(message=f"The user answered: {quote(answer, 4000)}", sent=False)
-        doubt = await self.verify() if self.verify else self._refusal or None
+        doubt = await self.verify() if self.verify else self._refusal or await self.gate.late_refusal() or None
         if doubt is None:
             self._claim, self._verified = action, True if self.verify else None
             return Outcome(message="Verified." if self.verify else "Done.", sent=False)

@@ -83,6 +83,13 @@ class Desktop:
         eventually(lambda: self.xdotool("getactivewindow", "getwindowpid") == str(process.pid), 30)
         return process
 
+    def tk(self, script):
+        """Returns its process, once its window has the focus."""
+        (self.home / "window.tcl").write_text(script)
+        process = self.start("wish", "-encoding", "utf-8", "window.tcl", stdout=subprocess.PIPE)
+        eventually(lambda: self.xdotool("getactivewindow", "getwindowname") == "window.tcl", 30)
+        return process
+
     def board(self, **options):
         """A window that fills the screen. Returns a function that gives the events it has had."""
         log = self.home / "board.log"

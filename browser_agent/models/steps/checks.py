@@ -123,12 +123,8 @@ class Checker:
         if subject is None:
             text = await self._reader.text(entries=False)
             is_shown = shows(text, self._wanted)
-            if (
-                not is_shown
-                and isinstance(self._reader, Doubting)
-                and shows(await self._reader.doubtful_text(), self._wanted)
-            ):
-                raise TargetError(f"what may be {quote(self._wanted)} cannot be read with certainty")
+            if not is_shown:
+                await self._be_sure_of_absence(self._wanted)
             said = f"the page {'shows' if is_shown else 'does not show'} {quote(self._wanted)}"
             return is_shown, said if is_shown else said + _nearest_line(text, self._wanted)
         if region := await self._region(subject):
@@ -137,6 +133,12 @@ class Checker:
             element = await self._element(subject, ANYTHING)
             text = element.plain_name or element.name if element.value is None else element.value
         return shows(text, self._wanted), f"{self._filled(subject)} shows {quote(' | '.join(_parts(text)), 300)}"
+
+    async def _be_sure_of_absence(self, *texts: str) -> None:
+        if isinstance(self._reader, Doubting):
+            for text in texts:
+                if doubt := await self._reader.doubt_about(text):
+                    raise TargetError(doubt)
 
     async def _url(self) -> tuple[bool, str]:
         url = (await self._examiner.location())[0]
@@ -192,6 +194,7 @@ class Checker:
             found = await self._shown(thing.part(f"{thing.shape} in {subject.shape}") if subject else thing)
             if self._brief.explorer and any(await self._brief.explorer.places(found)):
                 raise TargetError("the list draws only some of its rows, so they cannot be counted")
+            await self._be_sure_of_absence(*self._names_in(thing))
             count = len(found)
         self._absent = not count
         return count
@@ -226,6 +229,8 @@ class Checker:
                 return False, f"there is no {self._unarticled(subject)}"
         if state == "visible":
             shown = await self._shown(subject)
+            if not shown:
+                await self._be_sure_of_absence(*self._names_in(subject))
             self._subject, self._absent = shown[0] if shown else None, not shown
             return bool(shown), f"{shown[0].target} is visible" if shown else f"there is no {self._unarticled(subject)}"
         if place and state == "empty" and (region := await self._region(subject)):
@@ -296,6 +301,9 @@ class Checker:
 
     def _filled(self, words: Words | None) -> str:
         return fill(words.text, self._brief.variables) if words else ""
+
+    def _names_in(self, phrase: Words) -> list[str]:
+        return [fill(each.name, self._brief.variables) for each in readings(phrase) if each.name]
 
     def _unarticled(self, phrase: Words) -> str:
         return re.sub("(?i)^(the|an?) ", "", fill(str(phrase), self._brief.variables))

@@ -16,10 +16,10 @@ from browser_agent.core.text import fold
 from . import sending
 from .aiming import Aimed, Spot
 from .effects import Baseline
+from .lingering import LastAction, is_still_working
 from .reading import Reading
-from .reading_back import after_ticking, after_typing
+from .reading_back import after_dragging, after_ticking, after_typing
 from .state import ScreenState
-from .watch import Frame
 
 _BLINK_SECONDS = 2.5
 _A_FIELD = Target(role="textbox")
@@ -29,6 +29,8 @@ class Actor:
     def __init__(self, state: ScreenState) -> None:
         self._state = state
         self._baseline: Baseline | None = None
+        self._last: LastAction | None = None
+        """Unless a check has followed it."""
         self._known: set[str] = set()
         self._typed: list[str] = []
 
@@ -41,20 +43,24 @@ class Actor:
             effect = Effect(changed=False, checked=wanted)
             return Outcome(message=f"{at.target} was so already.", target=at.target, effect=effect)
         before = await state.reader.read() if state.reads_effects else None
-        lines = before.lines if before else None
         self._known.update(map(fold, (*before.lines, *before.doubtful_lines) if before else ()))
         self._typed += [fold(action.text)] if isinstance(action, actions.Type) else []
         state.reader.forget()
         sent = await state.link.call(lambda device: sending.send(device, state, aimed))
-        self._baseline = Baseline(sent.before, aimed.pixels[0], lines, frozenset(self._known), tuple(self._typed))
-        effect, note = await self._effect_in(sent.after), ""
+        self._baseline = Baseline(
+            sent.before, aimed.pixels[0], before, frozenset(self._known), tuple(self._typed), state.goes_by_words
+        )
         reading = await state.reader.read(sent.after) if state.reads_effects else None
+        effect, note = self._baseline.effect(sent.after, reading), ""
+        self._last = LastAction(self._baseline, time.monotonic() - sent.settle_seconds, effect.refusal)
         if isinstance(action, actions.Type):
             effect, note = await self._read_back(action, aimed, effect, reading)
         elif at and element and element.checked is not None and reading:
             effect = after_ticking(at, wanted, effect, reading)
-        elif isinstance(action, actions.Drag) and state.goes_by_words and effect.changed is False:
-            raise ActionFailed("the drag changed nothing on the screen", sent=True)
+        elif isinstance(action, actions.Drag) and at and to and before and reading and state.goes_by_words:
+            effect = after_dragging(action, at, to, effect, before, reading)
+        elif effect.changed is False and sent.lit_up:  # as a calculator's + does, whose effect shows only later
+            effect = effect.model_copy(update={"changed": None, "refusal": "the last click changed nothing"})
         return Outcome(
             message=_feedback(action, at, note, effect),
             target=(at and at.target) or (_A_FIELD if isinstance(action, actions.Type) else None),
@@ -67,12 +73,18 @@ class Actor:
         )
 
     async def effect(self) -> Effect:
-        return await self._effect_in(await self._state.look())
-
-    async def _effect_in(self, frame: Frame) -> Effect:
+        frame = await self._state.look()
         if self._baseline is None:
             return Effect()
         return self._baseline.effect(frame, await self._state.reader.read(frame) if self._state.reads_effects else None)
+
+    async def late_refusal(self) -> str:
+        if not (self._last and self._last.baseline.is_unseen and self._state.can_read):
+            return ""
+        if await is_still_working(self._state, self._last):
+            return "something on the screen is still moving, so the program may be at work. End with a check"
+        refusal = (await self.effect()).refusal
+        return refusal if refusal != self._last.refusal else ""
 
     async def _read_back(
         self, action: actions.Type, aimed: Aimed, effect: Effect, reading: Reading | None
@@ -90,6 +102,7 @@ class Actor:
     async def _wait(self, action: actions.Wait) -> Outcome:
         state, started = self._state, time.monotonic()
         before = state.shown or await state.look()
+        self._last = None if action.check else self._last
         if action.seconds and before.looks_like(await state.look()):
             await until_paused(state.reader.wait_for_change(action.seconds))
         changed = not before.looks_like(await state.look())

@@ -12,6 +12,7 @@ from browser_agent.core.text import PASSWORD_WORD
 
 from . import targets
 from .devices.device import Focus
+from .likeness import can_be_read
 from .pixels import Pixel, middle
 from .state import ScreenState
 from .watch import Frame
@@ -67,12 +68,20 @@ async def aim(state: ScreenState, action: actions.Operation) -> Aimed:
         if not (at.element.editable or action.at.offset):
             raise ActionFailed(f"{action.at} is no text field. Click where the text belongs, then type")
     needs_focus = isinstance(action, actions.Type) and action.origins is not None
+    if isinstance(action, actions.Type) and needs_focus:
+        _refuse_unreadable_secrets(state, action.text)
     return Aimed(action, at, to, await state.link.call(lambda device: device.focus()) if needs_focus else Focus())
 
 
 def pixel_of(point: Point, frame: Frame) -> Pixel:
     width, height = frame.image.size
     return min(width - 1, int(point.x * width)), min(height - 1, int(point.y * height))
+
+
+def _refuse_unreadable_secrets(state: ScreenState, text: str) -> None:
+    for start, end, stand_in in state.scope.redactor.spans(text):
+        if not can_be_read(text[start:end]):
+            raise ActionFailed(f"{stand_in} is in a script that OCR cannot read, so it could not be kept covered")
 
 
 async def _spot(state: ScreenState, place: Place) -> Spot:

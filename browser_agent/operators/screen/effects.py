@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from browser_agent.core.results import Effect
 from browser_agent.core.text import TROUBLE, fold, mentions, quote
 
+from .alarms import alarm_in
 from .pixels import Pixel, change_between
 from .reading import Reading
 from .watch import Frame
@@ -27,32 +28,37 @@ class Baseline:
 
     frame: Frame
     pixel: Pixel | None
-    lines: Sequence[str] | None
+    reading: Reading | None
     known: frozenset[str]
     """All that the run has seen. A window that closes uncovers such lines, and they are no news."""
     typed: Sequence[str]
     """Lines that show it are no news either, and OCR may read the next run's text less well."""
+    is_unseen: bool
+    """No model will look at what came of the action."""
 
     def effect(self, frame: Frame, reading: Reading | None) -> Effect:
         changed = not self.frame.looks_like(frame)
         effect = Effect(changed=None if not changed and self._has_a_caret(frame) else changed, mutated=changed)
-        if reading is None or self.lines is None:
+        if reading is None or self.reading is None:
             return effect
-        appeared = list((Counter(reading.lines) - Counter(self.lines)).elements())
+        appeared = list((Counter(reading.lines) - Counter(self.reading.lines)).elements())
         if any(mentions(line, text) for line in appeared for text in self.typed[-1:]):  # under a restless cursor
             effect = effect.model_copy(update={"changed": True})
         appeared = [line for line in appeared if not self._is_typed(line)]
-        vanished = tuple((Counter(self.lines) - Counter(reading.lines)).elements())
+        vanished = tuple((Counter(self.reading.lines) - Counter(reading.lines)).elements())
         news = [line for line in appeared if not any(fold(line) in known for known in self.known)]
         unsure = [line for line in reading.doubtful_lines if fold(line) not in self.known and not self._is_typed(line)]
         errors = [line for line in (*news, *unsure) if TROUBLE.search(fold(line)) and len(news) <= _LINES_OF_A_MESSAGE]
         telling = [*errors[:1], *[line for line in news if _WORDS.fullmatch(line)][:_TELLING_LINES]]
+        refusal = f"the screen says {quote(max(errors, key=len), 200)}" if errors else ""
+        if not refusal and self.is_unseen and len(news) <= _LINES_OF_A_MESSAGE:
+            refusal = alarm_in(reading, self.reading, is_news=lambda line: line in (*news, *unsure))
         return effect.model_copy(
             update={
                 "appeared": tuple(appeared),
                 "ranks": tuple(_PLAIN if line in telling else _DATA for line in appeared),
                 "vanished": vanished,
-                "refusal": f"the screen says {quote(max(errors, key=len), 200)}" if errors else "",
+                "refusal": refusal,
             }
         )
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import string
 import unicodedata
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
@@ -15,6 +16,9 @@ _LOOKALIKES = str.maketrans("o1|!i", "0llll")
 _MEANINGFUL = "@./:+-"
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d[\d.,]*")
 _MOST_OF_IT = 0.75
+_MAY_LOSE_A_LETTER = range(5, 80)
+_CONFUSED = {"0": "[0o]", "l": "[1il|!/]", "m": "(?:m|rn)", "rn": "(?:m|rn)"}
+_CONFUSED |= {char: f"[{pair}]" for pair in ("5s", "8b", "2z", "9gq", "uv") for char in pair}
 
 
 def skeleton(text: str, keep: str = "") -> str:
@@ -37,6 +41,25 @@ def is_reading_of(text: str, read: str, *, only_its_end: bool) -> bool:
     return typed == shown or (only_its_end and typed.endswith(shown[1:]))
 
 
+def may_be_misread(text: str, line: str, *, roughly: bool) -> bool:
+    """Whether `line` has words that OCR may have made of `text`. If `roughly`, also by missing signs or a letter."""
+    letters = re.findall("rn|.", skeleton(text, keep="" if roughly else string.punctuation))
+    spellings = [letters]
+    if roughly and len(letters) in _MAY_LOSE_A_LETTER:
+        spellings += [
+            letters[:at] + letters[at + 1 :] for at in range(len(letters) - 1) if letters[at] not in "0123456789"
+        ]
+    between = r"[\W_]{0,3}?" if roughly else r"\s?"
+    pattern = "|".join(between.join(_CONFUSED.get(each) or re.escape(each) for each in spelt) for spelt in spellings)
+    plain = "".join(char for char in unicodedata.normalize("NFKD", fold(line)) if not unicodedata.combining(char))
+    is_alike = letters and re.search(rf"(?<![a-z0-9])(?:{pattern})(?![a-z0-9])", plain)
+    return bool(is_alike) and fold(text) not in fold(line)
+
+
+def shows_most_of(line: str, text: str) -> bool:
+    return len(wanted := skeleton(text)) >= 4 and bool(_place_of(wanted, skeleton(line)))
+
+
 def secret_in(text: str, secrets: Mapping[str, str]) -> str | None:
     """The stand-in of a secret that `text` shows, even misread or in part."""
     shown, is_a_word = skeleton(text), text.rstrip(":").isalpha()
@@ -49,6 +72,14 @@ def secret_in(text: str, secrets: Mapping[str, str]) -> str | None:
         if is_it:
             return stand_in
     return None
+
+
+def may_show_a_piece(text: str, secret: str) -> bool:
+    """For a line that changed as the secret was typed, so that little likeness is enough."""
+    shown, hidden = skeleton(text), skeleton(secret)
+    shared = SequenceMatcher(None, shown, hidden, autojunk=False).find_longest_match()
+    ends_in_its_start = any(shown.endswith(hidden[:length]) for length in (2, 3))
+    return shared.size >= min(4, len(shown), len(hidden)) or ends_in_its_start
 
 
 def wrapped_secrets(elements: Sequence[Element], secrets: Mapping[str, str]) -> dict[Element, str]:

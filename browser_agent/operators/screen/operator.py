@@ -116,12 +116,13 @@ class ScreenOperator:
             raise SettingsError(f"Files to upload apply to a browser, not to {self.address}.")
         if scope.types_secrets and not state.can_read:
             raise missing_extra("Covering a secret in screenshots", "ocr")
-        state.scope = state.reader.scope = scope
+        state.scope = scope
         state.has_had_secrets |= scope.types_secrets
         state.shown, self._actor = None, Actor(state)
-        state.reader.forget()
+        state.reader.begin(scope)
         await self.start()
         if run := control.current.get():
+            await state.link.call(lambda device: device.hide_pointer())
             await vigil.await_still_mouse(state.link)
             self._vigil = asyncio.create_task(vigil.keep(state, run))
         return ""
@@ -170,6 +171,9 @@ class ScreenOperator:
 
     async def effect(self) -> Effect:
         return await self._actor.effect()
+
+    async def late_refusal(self) -> str:
+        return await self._actor.late_refusal()
 
     async def appearance(self) -> str:
         """A screen's pixels, since OCR may miss what changed."""

@@ -12,7 +12,8 @@ from browser_agent.core.errors import ActionFailed, TargetError
 
 from .aiming import Aimed, Spot
 from .devices.device import Device
-from .pixels import TILE, change_between
+from .pixels import TILE, change_between, tiles_of
+from .reader import TypedSecret
 from .state import ScreenState
 from .targets import surroundings
 from .watch import Frame
@@ -32,6 +33,8 @@ class Sent:
     after: Frame
     action_seconds: float
     settle_seconds: float
+    lit_up: bool
+    """Whether the target answered the pointer, as a button does and mere words do not."""
 
 
 def send(device: Device, state: ScreenState, aimed: Aimed) -> Sent:
@@ -45,8 +48,11 @@ def send(device: Device, state: ScreenState, aimed: Aimed) -> Sent:
     if takes_keys and not isinstance(action, actions.KeyUp) and state.shown and not state.acted_since_shown:
         _refuse_if_replaced(state.shown, before)
     state.acted_since_shown = True
+    lit_up = False
     if aimed.at and state.goes_by_words and isinstance(action, actions.Pointing) and action.kind != "hover":
-        before = _hover(device, state, aimed.at)
+        unlit, before = before, _hover(device, state, aimed.at)
+        near = tiles_of(surroundings(aimed.at.pixel, before.image.size))
+        lit_up = bool(change_between(unlit.image, before.image, noise=0).tiles & near - before.restless)
     if isinstance(action, actions.Type):
         before = _type(device, state, action, aimed.at) or before
     else:
@@ -57,7 +63,7 @@ def send(device: Device, state: ScreenState, aimed: Aimed) -> Sent:
     )
     after = settle(device, state, must_show=must_show)
     watch.awaits_a_window = not isinstance(action, actions.Type) or action.text.endswith("\n")
-    return Sent(before, after, sent - started, time.monotonic() - sent)
+    return Sent(before, after, sent - started, time.monotonic() - sent, lit_up)
 
 
 def settle(device: Device, state: ScreenState, *, must_show: bool = False) -> Frame:
@@ -78,21 +84,45 @@ def _hover(device: Device, state: ScreenState, spot: Spot) -> Frame:
 
 def _type(device: Device, state: ScreenState, action: actions.Type, at: Spot | None) -> Frame | None:
     """Returns the screen as it was once the field was ready, so that only the text counts as a change."""
-
-    def settled() -> Frame:
-        state.watch.note_input()
-        return state.watch.settle(device, reaction=device.reaction_seconds, quiet=2 * _QUIET_SECONDS)
-
     ready = None
     if at:
         device.perform(actions.Click(at=at.position), at.pixel, None)
-        ready = settled()
+        ready = _answered(device, state)
     with contextlib.nullcontext() if action.origins is None else _only_into(device, action.origins):
         if action.replace:
             device.clear()
-            ready = settled() if action.text else ready
-        device.perform(action, None, None)
+            ready = _answered(device, state) if action.text else ready
+        if action.origins is None or not device.has_a_pointer:  # a phone tells what its fields hold
+            device.perform(action, None, None)
+        else:
+            _type_with_secrets(device, state, action)
     return ready
+
+
+def _type_with_secrets(device: Device, state: ScreenState, action: actions.Type) -> None:
+    """Each secret is typed by itself, to see which pixels it makes before a key such as Enter moves them."""
+
+    def write(text: str) -> None:
+        if text:
+            device.perform(action.model_copy(update={"text": text}), None, None)
+            device.catch_up()
+            _answered(device, state)
+
+    done = 0
+    for start, end, stand_in in state.scope.redactor.spans(action.text):
+        write(action.text[done:start])
+        secret, done, before = action.text[start:end], end, device.capture()
+        try:
+            write(secret)
+        finally:
+            state.reader.typed_secrets.append(TypedSecret(secret, stand_in, before, device.capture()))
+    if action.text[done:]:
+        device.perform(action.model_copy(update={"text": action.text[done:]}), None, None)
+
+
+def _answered(device: Device, state: ScreenState) -> Frame:
+    state.watch.note_input()
+    return state.watch.settle(device, reaction=device.reaction_seconds, quiet=2 * _QUIET_SECONDS)
 
 
 @contextlib.contextmanager

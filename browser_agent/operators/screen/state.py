@@ -13,6 +13,7 @@ from browser_agent.operators.pictures import cover
 from .likeness import secret_in
 from .link import Link
 from .reader import ScreenReader
+from .reading import UNREAD
 from .watch import Frame, Watch
 
 
@@ -46,8 +47,13 @@ class ScreenState:
             stand_ins = {*redactor.on_screen.values()}
             for element in (await self.reader.read(frame)).everything:
                 text = (element.value or "") if element.editable else element.name
+                is_an_echo = UNREAD in element.looks
                 exact = next((stand_in for *_, stand_in in redactor.spans(text)), None)
-                if words := exact or secret_in(text, redactor.on_screen) or (text if text in stand_ins else None):
+                if (
+                    words := exact
+                    or secret_in(text, redactor.on_screen)
+                    or (text if is_an_echo or text in stand_ins else None)
+                ):
                     assert element.box
                     cover(image, element.box, words)
         return image

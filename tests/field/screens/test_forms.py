@@ -1,12 +1,10 @@
 """Fields of Tk and GTK, and a terminal, judged by what the programs print."""
 
 import subprocess
-from pathlib import Path
 
 import pytest
-from support.desktops import Desktop
 
-from browser_agent import GUIAgent, RunFailed, Secret
+from browser_agent import RunFailed, Secret
 
 FORM = """
 foreach name {Note Amount Account} {grid [label .l$name -text $name] [entry .e$name -width 24] -padx 8 -pady 8}
@@ -17,49 +15,41 @@ grid [button .b -text Submit -command {puts [.eNote get]; exit}]
 """
 
 
-@pytest.fixture
-def desktop(tmp_path):
-    with Desktop(tmp_path / "home", vnc=True) as started, started.operator() as screen:
-        started.agent = GUIAgent(screen)
-        yield started
-
-
-def test_a_field_is_replaced_and_one_that_takes_something_else_fails(desktop):
-    (desktop.home / "form.tcl").write_text(FORM)
-    form = desktop.start("wish", "form.tcl", stdout=subprocess.PIPE)
+def test_a_field_is_replaced_and_one_that_takes_something_else_fails(remote):
+    form = remote.tk(FORM)
     with pytest.raises(RunFailed, match='now holds "1250"'):
-        desktop.agent.run('wait for "Submit"; type "-12.50" into Amount')
+        remote.agent.run('wait for "Submit"; type "-12.50" into Amount')
     with pytest.raises(RunFailed, match="nothing changed"):
-        desktop.agent.run('type "{{PIN}}" into Account', secrets={"PIN": Secret("k3ttle-7", [desktop.address])})
-    desktop.agent.run('type "new" into Note; click Submit')
+        remote.agent.run('type "{{PIN}}" into Account', secrets={"PIN": Secret("k3ttle-7", [remote.address])})
+    remote.agent.run('type "new" into Note; click Submit')
     assert form.stdout.read() == b"new\n"
 
 
 @pytest.mark.parametrize(
     "looks", [{}, {"GDK_SCALE": "2", "GTK_THEME": "Adwaita:dark"}], ids=["plain", "large and dark"]
 )
-def test_a_form_of_gtk(desktop, looks):
-    desktop.environment |= looks
-    form = desktop.start("zenity", "--forms", "--add-entry=City", "--add-entry=Email", stdout=subprocess.PIPE)
-    desktop.agent.run(
+def test_a_form_of_gtk(remote, looks):
+    remote.environment |= looks
+    form = remote.start("zenity", "--forms", "--add-entry=City", "--add-entry=Email", stdout=subprocess.PIPE)
+    remote.agent.run(
         'wait for "Cancel"; type "Rome" into City; check that City is "Rome"; type "ann@example.com" into Email; click OK'
     )
     assert form.stdout.read() == b"Rome|ann@example.com\n"
 
 
-def test_a_terminal(desktop):
-    desktop.open("xterm", "-e", "sh")
-    desktop.agent.run('type "seq 40 42"; press Enter; wait for "41"')
+def test_a_terminal(remote):
+    remote.open("xterm", "-e", "sh")
+    remote.agent.run('type "seq 40 42"; press Enter; wait for "41"')
     with pytest.raises(RunFailed, match="No such file"):
-        desktop.agent.run('type "cat nothing"; press Enter')
-    secrets = {"KEY": Secret("Zebra7Kettle9Mug", [desktop.address])}
-    result = desktop.agent.run(
-        f'type ": {"the quick brown fox jumps over the lazy dog and then it runs home: ":68}{{{{KEY}}}}"; press Enter',
-        secrets=secrets,
-        record="runs",
+        remote.agent.run('type "cat nothing"; press Enter')
+
+
+def test_a_calculator_whose_keys_are_lone_signs(remote):
+    remote.open("galculator")
+    remote.xdotool("getactivewindow", "windowmove", "--sync", 20, 20)  # or the pointer's tooltip covers some keys
+    remote.agent.run('click 9; click "/"; click 4; click "-"; click 1; click "="; wait for "1.25"')
+    remote.agent.run(
+        'click AC; click 1; click "+"; click "("; click 8; click "*"; click 5; click ")"; click "="; wait for "41"'
     )
-    stored = Path(result.record, "run.jsonl").read_text()
-    assert "Zebra" not in stored and "9Mug" not in stored
-    screen = desktop.agent._browser
-    seen = screen.drive(screen.core.page_reader.text()) + screen.drive(screen.core.page_reader.doubtful_text())
-    assert "{{KEY}}" in seen and "Zebra" not in seen and "9Mug" not in seen
+    with pytest.raises(RunFailed, match="the last click changed nothing"):
+        remote.agent.run('click "+"')

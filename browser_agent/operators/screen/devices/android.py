@@ -119,7 +119,7 @@ class Android(Device):
 
     def focus(self) -> Focus:
         found = re.search(r"mCurrentFocus=Window\{\S+ \S+ ([\w.]+)/", self._run("dumpsys", "window"))
-        return Focus((f"app:{found[1].lower()}",), found[1]) if found else Focus()
+        return Focus((f"app:{found[1].lower()}",)) if found else Focus()
 
     def views(self) -> Views | None:
         dump = self._device.shell(

@@ -19,7 +19,6 @@ class Focus:
 
     places: tuple[str, ...] = ()
     """The names by which a secret can be declared for it."""
-    title: str = ""
 
 
 @dataclass(frozen=True)
@@ -76,6 +75,10 @@ class Device(ABC):
 
     @abstractmethod
     def focus(self) -> Focus: ...
+
+    def hide_pointer(self) -> None:
+        """Where it would spoil the reading of the words under it."""
+        return
 
     def catch_up(self) -> None:
         """Returns once the program in front has dealt with the input, where that can be known."""

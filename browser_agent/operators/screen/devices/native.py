@@ -81,7 +81,7 @@ class Native(Local):
 
     def focus(self) -> Focus:
         app, title = _front_window()
-        return Focus(tuple(f"{kind}:{fold(name)}" for kind, name in (("app", app), ("window", title)) if name), title)
+        return Focus(tuple(f"{kind}:{fold(name)}" for kind, name in (("app", app), ("window", title)) if name))
 
     def close(self) -> None:
         self._screens.close()

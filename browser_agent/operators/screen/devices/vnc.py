@@ -8,7 +8,7 @@ from PIL import Image
 
 from browser_agent.core.actions import Direction, Operation, Type
 from browser_agent.core.errors import ActionFailed, BrowserError
-from browser_agent.operators.screen.pixels import Pixel
+from browser_agent.operators.screen.pixels import Pixel, middle
 
 from .computer import Button, Computer
 from .device import Focus
@@ -31,7 +31,7 @@ class VNC(Computer):
                 raise
         except (OSError, BrowserError) as error:
             raise BrowserError(f"{address} cannot be used: {getattr(error, 'strerror', None) or error}.") from None
-        self.is_mac = self._client.is_mac
+        self.is_mac, self._has_moved = self._client.is_mac, False
 
     def capture(self) -> Image.Image:
         """A request for changes is answered only if there are any, so one pixel is asked for outright."""
@@ -52,7 +52,13 @@ class VNC(Computer):
             raise ActionFailed("this VNC server has no Unicode clipboard, so only ASCII can be typed exactly")
 
     def move(self, to: Pixel) -> None:
+        self._has_moved = True
         self._client.mouseMove(*to)
+
+    def hide_pointer(self) -> None:
+        """Until we have moved it, the server draws it into the picture. A new screen has it in the middle."""
+        if not self._has_moved:
+            self.move(middle((0, 0, *self.capture().size)))
 
     def button(self, button: Button, down: bool) -> None:
         (self._client.mouseDown if down else self._client.mouseUp)(BUTTONS[button])

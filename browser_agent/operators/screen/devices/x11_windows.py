@@ -35,7 +35,7 @@ class Windows:
                 title = utf8.decode(errors="replace") if utf8 else str(window.get_wm_name() or "")
                 names = [f"app:{name}" for name in window.get_wm_class()] + [f"window:{title}"] * bool(title)
                 places = (f"{kind}:{fold(name)}" for kind, _, name in (each.partition(":") for each in names))
-                return Focus(tuple(dict.fromkeys(places)), title)
+                return Focus(tuple(dict.fromkeys(places)))
         return Focus()
 
     def stack(self, origin: Pixel) -> list[Window]:

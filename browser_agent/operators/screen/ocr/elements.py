@@ -9,7 +9,7 @@ from browser_agent.core.names import undecorated
 from browser_agent.core.targets import Element
 from browser_agent.operators.screen.devices.device import Window
 from browser_agent.operators.screen.pixels import Box, Pixel, fractions, holds, middle, share_a_line
-from browser_agent.operators.screen.reading import DOUBTFUL, ENTERED, OURS
+from browser_agent.operators.screen.reading import DOUBTFUL, ENTERED, OURS, RED, UNREAD
 
 from .fields import Field
 from .labels import Label
@@ -41,6 +41,7 @@ def elements_of(
         ]
         is_ours = bool((window := places[label]) and window.is_ours)
         marks = {DOUBTFUL: not label.is_sure, ENTERED: label in entered, OURS: is_ours}
+        marks |= {RED: label.is_red, UNREAD: not label.text}
         elements.append(
             Element(
                 ref="",

@@ -26,7 +26,7 @@ class Field:
 
 
 def find_fields(picture: Picture, labels: Sequence[Label]) -> list[Field]:
-    surfaces = _Surfaces(picture)
+    surfaces, labels = _Surfaces(picture), [label for label in labels if label.text]
     fields = []
     for box, flat_pixels in surfaces.boxes():
         height = size_of(box)[1]

@@ -48,6 +48,15 @@ class Ink:
         strength = self.strength
         return float(np.ptp(self.picture[strength >= strength.max() / 2].mean(axis=0)))
 
+    @property
+    def is_red(self) -> bool:
+        """In its ink or its paper."""
+        strength = self.strength
+        ink = self.picture[strength >= 0.6 * strength.max()].mean(axis=0)
+        return any(
+            red > 1.6 * max(blue, green) + 30 and abs(green - blue) < 40 for blue, green, red in (ink, self.paper)
+        )
+
     def for_the_model(self) -> Picture:
         """With an even margin, so that a label reads the same wherever it stands."""
         margin, (rows, columns, _) = max(2, round(self.height / 4)), self.picture.shape

@@ -6,24 +6,32 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from browser_agent.operators.screen.pixels import Box, moved
 
 from .ink import Ink, Run, band, blobs, compartments, edges, joined, stacked_lines
 from .model import Picture, read_line
+from .signs import could_be_a_one
 
 SURE = 0.6
 _COLOURED = 60
 _WIDE_GAP = 1.75
 """In letters. A space is about 0.7 of one, and up to 1.6 where all letters are equally wide."""
+_SMALLEST_KANJI = 10
+_WIDEST_LETTER = 1.3
+"""In heights of the line. Beyond it, letters were dropped, as happens where one is repeated many times."""
 
 
 @dataclass(frozen=True)
 class Label:
     text: str
+    """Empty for writing that cannot be read."""
     box: Box
     is_sure: bool
     contrast: float
     """Between its ink and its paper, up to 255."""
+    is_red: bool = False
 
 
 def labels_in(picture: Picture, box: Box) -> Iterator[Label]:
@@ -31,14 +39,30 @@ def labels_in(picture: Picture, box: Box) -> Iterator[Label]:
         yield from _labels_of_line(picture, (box[0], box[1] + top, box[2], box[1] + bottom))
 
 
+def unsure_label(picture: Picture, box: Box) -> Label:
+    """For a line that is too faint or too strange to be cut into labels."""
+    patch = picture[box[1] : box[3], box[0] : box[2]]
+    stretched = (patch - patch.min()) * (255 / max(1, int(np.ptp(patch))))
+    return Label(read_line(stretched.astype(np.uint8))[0], box, is_sure=False, contrast=0)
+
+
 def _labels_of_line(picture: Picture, line: Box) -> Iterator[Label]:
     for left, patch in compartments(picture[line[1] : line[3], line[0] : line[2]]):
         for start, end in _spans(patch) if patch.shape[1] > 4 else ():
-            if (ink := Ink.of(patch, (start, end))) and (read := read_line(ink.for_the_model()))[0]:
+            if (ink := Ink.of(patch, (start, end))) and (read := _reading_of(ink))[0]:
                 # What another window cuts off may go on, as Save does in Save As.
                 is_cut = end >= patch.shape[1] and line[0] + left + end < line[2]
                 box = moved((start, ink.rows[0], end, ink.rows[1]), (line[0] + left, line[1]))
-                yield Label(read[0], box, read[1] >= SURE and not is_cut, float(ink.strength.max()))
+                yield Label(read[0], box, read[1] >= SURE and not is_cut, float(ink.strength.max()), ink.is_red)
+
+
+def _reading_of(ink: Ink) -> tuple[str, float]:
+    text, score = read_line(ink.for_the_model())
+    if text in ("米", "家") and ink.height < _SMALLEST_KANJI:
+        return "*", 1
+    if text == "1" and not could_be_a_one(ink.strength):
+        return "|", 0
+    return text, score * (ink.picture.shape[1] - 2 <= _WIDEST_LETTER * ink.height * max(3, len(text)))
 
 
 def _spans(patch: Picture) -> list[Run]:

@@ -14,6 +14,7 @@ from browser_agent.operators.screen.pixels import Box, grown, holds, middle, ove
 from .fields import Field, find_fields
 from .labels import Label, labels_in
 from .model import Picture, find_lines
+from .strays import with_strays
 
 _REACH = 32
 """How far along its line a change may join or part labels."""
@@ -32,6 +33,7 @@ class Scanner:
             labels = self._labels if self._image and self._image.size == image.size else []
             for region in self._regions(image):
                 labels = [each for each in labels if not holds(region, middle(each.box))] + _read(picture, region)
+                labels = with_strays(picture, region, labels)
             for field in find_fields(picture, labels):
                 labels = _with_field_read(picture, field, labels)
             self._image, self._labels = image, in_reading_order(labels)

@@ -1,0 +1,41 @@
+"""Signs of trouble that hold in any language: a message that awaits an answer, and new words in red."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from browser_agent.core.targets import Element
+from browser_agent.core.text import fold, quote
+
+from .pixels import middle, size_of
+from .reading import RED, Reading
+
+_ANSWERS = {"ok", "okay", "yes", "retry", "try again", "ignore", "dismiss", "close", "ja", "oui", "sí", "确定", "はい"}
+_REACH = 20
+"""In heights of a button's words: how far from it the message may stand."""
+
+
+def alarm_in(now: Reading, before: Reading, is_news: Callable[[str], bool]) -> str:
+    earlier = {each.ref for each in before.everything}
+    fresh = [each for each in now.elements if each.ref not in earlier and not each.editable]
+    writing = [each for each in fresh if is_news(each.name) and _is_a_sentence(each.name)] + [
+        each for each in now.unread if not (each.name or each.ref in earlier)
+    ]
+    for line in sorted(writing, key=lambda each: -len(each.name)):
+        words = quote(line.name, 200) if line.name else "something that cannot be read"
+        if RED in line.looks:
+            return f"the screen says {words} in red"
+        below = [each for each in fresh if _stands_below(each, line, now)]
+        if any(fold(each.name) in _ANSWERS or line.name.endswith(("?", "？")) for each in below):
+            return f"a dialog that says {words} awaits an answer"
+    return ""
+
+
+def _is_a_sentence(line: str) -> bool:
+    return len(line.split()) >= 2 or (len(line) >= 4 and not line.isascii())
+
+
+def _stands_below(button: Element, line: Element, reading: Reading) -> bool:
+    own, above = reading.box_of(button), reading.box_of(line)
+    reach = _REACH * size_of(own)[1]
+    return 0 < own[1] - above[3] < reach and above[0] - reach < middle(own)[0] < above[2] + reach

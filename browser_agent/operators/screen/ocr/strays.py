@@ -1,0 +1,69 @@
+"""Finds the writing that the model passes over or mistakes: a lone sign, a faint line, or a tiny one."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from browser_agent.operators.screen.pixels import Box, grown, holds, middle, moved, overlap, size_of
+
+from .ink import Flags, runs
+from .labels import Label, labels_in, unsure_label
+from .model import Picture
+from .signs import Strength, sign_of
+
+_FAINTEST = 8
+_TALLEST = 48
+_WORD_GAP = 9
+_WIDEST_SIGN = 24
+_FEWEST_LETTERS = 3
+
+
+def with_strays(picture: Picture, region: Box, labels: list[Label]) -> list[Label]:
+    size = picture.shape[1], picture.shape[0]
+    for box in _marks(picture, grown(region, _TALLEST, _TALLEST, size)):
+        line = grown(box, 4, 3, size)
+        near = [each for each in labels if overlap(line, each.box)]
+        if not holds(region, middle(box)) or any(len(each.text) > 1 for each in near):
+            continue
+        strength = _on_bare_paper(picture, grown(box, 2, 2, size))
+        if strength is None:
+            continue
+        width, height = size_of(box)
+        if max(width, height) <= _WIDEST_SIGN and (sign := sign_of(strength)):
+            if _on_bare_paper(picture, grown(box, 5, 3, size)) is not None:
+                labels = [*(each for each in labels if each not in near), Label(sign, box, True, float(strength.max()))]
+        elif not near and width >= 2 * height >= 8 and _are_letters(strength > strength.max() / 3):
+            labels = labels + (list(labels_in(picture, line)) or [unsure_label(picture, line)])
+    return labels
+
+
+def _marks(picture: Picture, region: Box) -> list[Box]:
+    """Small patches of edges, joined along their line. Borders and pictures are too large to be among them."""
+    grey = cv2.cvtColor(picture[region[1] : region[3], region[0] : region[2]], cv2.COLOR_BGR2GRAY)
+    edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > _FAINTEST
+    _, numbers, sizes, _ = cv2.connectedComponentsWithStats(edges.astype(np.uint8))
+    is_a_frame = (sizes[:, 3] > 16) & (sizes[:, 4] < 0.3 * sizes[:, 2] * sizes[:, 3])
+    small = edges & ~((sizes[:, 3] > _TALLEST) | is_a_frame)[numbers.astype(np.intp)]
+    lines = cv2.morphologyEx(small.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((5, _WORD_GAP), np.uint8))
+    return [
+        moved((left, top, left + width - 1, top + height - 1), region[:2])
+        for left, top, width, height, _ in cv2.connectedComponentsWithStats(lines)[2][1:].tolist()
+        if 1 < height <= _TALLEST and width > 1
+    ]
+
+
+def _on_bare_paper(picture: Picture, box: Box) -> Strength | None:
+    """How far each pixel is from the colour around the box, if that is one colour."""
+    patch = picture[box[1] : box[3], box[0] : box[2]].astype(np.int16)
+    rim = np.concatenate([patch[0], patch[-1], patch[:, 0], patch[:, -1]])
+    strength: Strength = np.abs(patch - np.median(rim, axis=0)).max(axis=2)
+    return strength if np.ptp(rim, axis=0).max() < strength.max() / 3 else None
+
+
+def _are_letters(inked: Flags) -> bool:
+    """A rule has none, and the dots of a password or a grip are all alike."""
+    shapes = {inked[:, start:end].any(axis=1).tobytes() for start, end in runs(inked.sum(axis=0) > 0)}
+    outlines = {column.tobytes() for column in inked.T}
+    are_joined = len(shapes) < _FEWEST_LETTERS and len(outlines) > 2 * len(inked)
+    return len(shapes) >= _FEWEST_LETTERS or are_joined

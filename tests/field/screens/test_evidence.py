@@ -1,0 +1,111 @@
+"""What OCR misses, and what goes wrong without a word of English, does not pass for success."""
+
+import io
+
+import pytest
+from PIL import Image, ImageChops, ImageGrab
+from support.browsers import eventually
+
+from browser_agent import RunFailed, Secret, View
+
+LINES = """
+foreach {text size} {"Tiny warning text" -6 "Привет мир" -14 = -14 "Item 1" -14} {
+    pack [label .l[incr n] -text $text -font [list {DejaVu Sans} $size]] -pady 8
+}
+pack [label .faint -text "Faint words here" -fg #cccccc] -pady 8
+pack [message .wrapped -text "The document has not been saved to the archive" -width 175 -font {{DejaVu Sans} -13}]
+toplevel .other; wm geometry . +20+20; wm geometry .other +400+200; wm overrideredirect .other 1
+pack [label .other.l -text "One\nTwo\nThree\nFour\nFive\nSix\nSeven"]
+"""
+BUTTONS = """
+pack [label .said -width 30 -height 2] -pady 8
+pack [ttk::progressbar .bar -mode indeterminate -length 200]
+foreach {name does} {
+    Red {.said configure -text "Ongeldig bedrag ingevuld" -fg red}
+    Box {tk_messageBox -message "Het bestand is vergrendeld"}
+    Late {.said configure -fg black -text Sent; after 1300 {.said configure -text "Upload failed"}}
+    Busy {.bar start 20; after 3500 {.bar stop; .said configure -text "The disk is unavailable"}}
+    Fine {.bar start 20; after 2500 {.bar stop; .said configure -fg black -text "All is stored"; puts stored; flush stdout}}
+} {pack [button .b$name -text $name -command $does]}
+"""
+
+
+@pytest.fixture(autouse=True)
+def little_patience(monkeypatch):
+    monkeypatch.setattr("browser_agent.models.steps.waiting.SECONDS", 0.1)
+
+
+def test_words_that_are_missed_or_misread_are_not_absent(remote):
+    window = remote.tk(LINES)
+    remote.agent.run('wait for "has not been saved to the archive"')
+    for there in ("Tiny warning text", "Привет", "=", "Faint words", "not been saved to", "Item 1"):
+        with pytest.raises(RunFailed):
+            remote.agent.run(f'check that the page does not show "{there}"')
+    with pytest.raises(RunFailed, match="cannot be told"):
+        remote.agent.run('check that the "Tiny warning text" button is not visible')
+    with pytest.raises(RunFailed):
+        remote.agent.run('check that the page shows "saved to the archive"')
+    window.kill()
+    eventually(lambda: not remote.xdotool("search", "--name", "window.tcl"))
+    remote.tk('pack [label .l -text "Item 1"] [entry .e -show •]; .e insert 0 password')
+    remote.agent.run('wait for "Item 1"; check that "Item 2" is not visible; check that "Wrong" is not visible')
+
+
+def test_trouble_in_any_language_or_after_a_while_is_not_success(remote):
+    window = remote.tk(BUTTONS)
+    for button, reason in {
+        "Red": '"Ongeldig bedrag ingevuld" in red',
+        "Late": "Upload failed",
+        "Busy": "The disk is unavailable",
+    }.items():
+        with pytest.raises(RunFailed, match=reason):
+            remote.agent.run(f"click {button}")
+    remote.agent.run("click Fine")
+    assert "All is stored" in remote.screen.drive(remote.screen.core.page_reader.text())
+    assert window.stdout.readline() == b"stored\n"
+    with pytest.raises(RunFailed, match=r"a dialog that says .Het bestand.* awaits an answer"):
+        remote.agent.run("click Box")
+    remote.agent.run('click OK; click Box; wait for "vergrendeld"')
+
+
+def test_a_drag_must_move_what_it_names(remote):
+    folder = remote.home / "files"
+    (folder / "Archive").mkdir(parents=True)
+    (folder / "report").write_text("Kettle\n\n\nTeapot\n")
+    editor = remote.open("mousepad", "--disable-server", folder / "report")
+    with pytest.raises(RunFailed, match='"Kettle" is still where it was'):
+        remote.agent.run('wait for "Teapot"; drag Kettle to Teapot')
+    editor.kill()
+    remote.open("pcmanfm", folder)
+    remote.agent.run('wait for "report"; drag report to Archive')
+    assert (folder / "Archive/report").exists()
+
+
+@pytest.mark.parametrize("value", ["Zebra7Walrus9Mug", "%&#@!~^*;|llllllllllll"])
+def test_a_secret_that_is_missed_or_wrapped_is_covered_wherever_it_scrolls(remote, value):
+    """The secret's pixels are those that differ from another secret's."""
+    screens, shown = [], []
+    for secret in (value, value[::-1]):
+        terminal = remote.open("xterm", "-geometry", "80x6+20+20", "-e", "sh", "-c", "seq 4; cat > /dev/null")
+        task = f'type "{"x" * 72}{{{{KEY}}}}"; press Enter; type "next"; press Enter; wait for "next"'
+        result = remote.agent.run(task, secrets={"KEY": Secret(secret, [remote.address])}, record="runs")
+        stored = (result.record / "run.jsonl").read_text()
+        assert not any(secret[at : at + 5] in stored for at in range(len(secret) - 4))
+        shown.append(Image.open(io.BytesIO(remote.screen.drive(remote.screen.core.observe(View())).screenshot.data)))
+        screens.append(ImageGrab.grab(xdisplay=remote.display))
+        terminal.kill()
+    secret_ink = ImageChops.difference(*map(black, screens))
+    assert secret_ink.getbbox()
+    assert not any(ImageChops.multiply(secret_ink, black(picture)).getbbox() for picture in shown)
+
+
+def black(picture):
+    return picture.convert("L").point(lambda level: 255 * (level < 30))
+
+
+def test_a_secret_that_could_not_be_covered_is_not_typed(remote):
+    window = remote.tk("pack [entry .e]; focus .e; bind . <Escape> {puts [.e get]; exit}")
+    with pytest.raises(RunFailed, match="in a script that OCR cannot read"):
+        remote.agent.run('type "{{KEY}}"', secrets={"KEY": Secret("пароль123", [remote.address])})
+    remote.xdotool("key", "Escape")
+    assert window.stdout.read() == b"\n"
