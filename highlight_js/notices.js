@@ -1,5 +1,5 @@
-// What CDP would tell, for an engine without it: a navigation or a tab that is about to start, and what a request
-// carries. `channel` names the function that reaches the operator.
+// What CDP would tell, for an engine without it: a navigation or a tab that is about to start, a dialog that was
+// answered, and what a request carries. `channel` names the function that reaches the operator.
 channel => {
   const key = Symbol.for('browser-agent notices');
   if (key in window) return void window[key].add(channel);
@@ -15,6 +15,16 @@ channel => {
       },
     });
   };
+
+  for (const name of ['alert', 'confirm', 'prompt']) {
+    window[name] = new Proxy(window[name], {
+      apply(original, self, parameters) {
+        const answer = Reflect.apply(original, self, parameters);
+        tell('answered', String(parameters[0] ?? ''));
+        return answer;
+      },
+    });
+  }
 
   const usedNames = new Set();
   function opens(target) {

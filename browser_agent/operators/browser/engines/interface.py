@@ -44,6 +44,9 @@ class TabEvents(Protocol):
 
     def dialog_closed(self) -> None: ...
 
+    def dialog_answered(self, message: str) -> None:
+        """The page's own word for it, which may come late."""
+
     def form_sent(self) -> None: ...
 
     def body_sent(self, url: str, body: str | Sequence[object]) -> None:

@@ -101,6 +101,8 @@ class PortableTab:
                 events.form_sent()
             case ("tab",) if time.monotonic() - self._tab_opened_at > _OVERTAKING_SECONDS:
                 events.tab_requested()
+            case ("answered", str(message)):
+                events.dialog_answered(message)
             case ("body", str(url), str() | list() as body):
                 events.body_sent(url, body)
 

@@ -46,6 +46,11 @@ class Connection:
         return self.name == "firefox"
 
     @property
+    def announces_blank_tabs(self) -> bool:
+        """Whether a pop-up is announced before it has a document."""
+        return self.name != "chromium"
+
+    @property
     def alive(self) -> bool:
         return self.browser.is_connected()
 

@@ -10,7 +10,9 @@ NAMES = {"chromium": "Chromium", "firefox": "Firefox", "webkit": "WebKit"}
 _STOCK_FIREFOX = {
     "channel": "moz-firefox",  # driven over WebDriver BiDi
     "firefox_user_prefs": {
-        "fission.autostart": False,  # or no click reaches a frame from another site
+        # Or no input reaches a frame from another site.
+        "remote.events.async.mouse.enabled": True,
+        "remote.events.async.wheel.enabled": True,
         "browser.sessionhistory.max_total_viewers": 0,  # Playwright misses a page that comes back from that cache
     },
 }

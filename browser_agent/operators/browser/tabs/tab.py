@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from playwright.async_api import Dialog, FileChooser, Page
 from playwright.async_api import Error as PlaywrightError
 
+from browser_agent.core.text import fold
 from browser_agent.operators.browser import calls
 from browser_agent.operators.browser.calls import CALL_SECONDS, Interrupted, Unresponsive
 from browser_agent.operators.browser.engines.interface import Engine, TabEngine
@@ -20,6 +21,7 @@ from .ledger import Ledger
 from .traffic import Traffic
 
 T = TypeVar("T")
+_QUICKEST_PERSON = 0.5
 
 
 class Listeners:
@@ -64,6 +66,7 @@ class Tab:
         self.ledger = Ledger(page)
         self.on_download: Callable[[OwnersDownload], None] | None = None
         self._engine: TabEngine | None = None
+        self._dialog_opened_at = 0.0
         self._notify = notify
         self._browser_responds = responds
         self._calls: dict[asyncio.Future[Any], bool] = {}
@@ -147,12 +150,18 @@ class Tab:
             self.on_download(OwnersDownload(name, completed))
 
     def dialog_opened(self, dialog: Dialog) -> None:
-        self.dialog = dialog
+        self.dialog, self._dialog_opened_at = dialog, time.monotonic()
         self._interrupt()
 
     def dialog_closed(self) -> None:
         self.dialog = None
         self.traffic.request_resolved()
+
+    def dialog_answered(self, message: str) -> None:
+        """By a person. The news of our own answer to one dialog must not close the next."""
+        is_old_enough = time.monotonic() - self._dialog_opened_at > _QUICKEST_PERSON
+        if self.dialog and is_old_enough and fold(self.dialog.message) == fold(message):
+            self.dialog_closed()
 
     def chooser_opened(self, chooser: FileChooser) -> None:
         self.chooser = chooser

@@ -197,7 +197,7 @@ class Tabs:
     def _opened(self, page: Page) -> None:
         if any(tab.page == page for tab in self.open) or (page.url and len(self.open) < MOST_TABS):
             tab = self._adopt(page, ours=True)
-            if page.url == "about:blank" and self.connection.name != "chromium":  # it is announced before it loads
+            if page.url == "about:blank" and self.connection.announces_blank_tabs:
                 tab.is_fresh_pop_up = True
                 tab.navigation_requested()
             return

@@ -1,13 +1,16 @@
 """Run with `--browser firefox`, or with `--portable` on Chromium."""
 
 import json
+import time
 from pathlib import Path
 
 import pytest
 from support.browsers import cli, in_own_thread
+from support.eyes import click_red
 from support.forked import python
 
 from browser_agent import BrowserError, BrowserOperator, RunFailed, SettingsError
+from browser_agent.core.actions import AnswerDialog, CallUser
 from browser_agent.hosts.examples import PURCHASE, ordered_one_kettle
 from fixtures_site import FixtureSite
 
@@ -83,3 +86,19 @@ def test_the_fixture_shares_a_recording_between_browsers(browser_name):
     )
     done = python("-m", "pytest", "--browser", "chromium", "--browser", browser_name)
     assert "1 replayed, 0 healed, 1 recorded" in done.stdout, done.stdout
+
+
+def test_a_dialog_that_someone_else_answers_is_gone(show, play, page):
+    show("<a class=red onclick=\"alert('One'); alert('One'); document.title = confirm('Sure?')\"></a>")
+    dialogs = []
+    page.on("dialog", lambda dialog: dialogs.append(dialog))
+
+    def person_answers(question):
+        time.sleep(0.6)
+        dialogs[-1].accept()
+        page.wait_for_function("document.title === 'true'")
+        return "Done"
+
+    accept = AnswerDialog(accept=True)
+    model = play(click_red, accept, accept, CallUser(question="Please answer"), on_question=person_answers)
+    assert [seen.dialog and seen.dialog.message for seen in model.seen] == [None, "One", "One", "Sure?", None]
