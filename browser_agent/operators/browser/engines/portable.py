@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
 import functools
-import json
 import sys
 import time
 import uuid
@@ -15,12 +13,12 @@ from typing import Any
 from playwright.async_api import Browser, Frame, Page, Request, Response
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
-import highlight_js
 from browser_agent.core.addresses import origin_of
 from browser_agent.core.errors import SettingsError
-from browser_agent.operators.browser.calls import attempt, frame_of, was_aborted
+from browser_agent.operators.browser.calls import frame_of, was_aborted
 
 from .interface import Emulation, RequestFilter, RequestPolicy, TabEvents, Viewport
+from .notices import Notices
 
 _VIEWPORT = """() => {
   const { width, height, offsetLeft, offsetTop, pageTop } = visualViewport;
@@ -44,6 +42,7 @@ class Portable:
 
     def __init__(self, browser: Browser) -> None:
         self._browser = browser
+        self._notices: Notices | None = None
 
     async def start(self) -> None:
         pass
@@ -54,37 +53,35 @@ class Portable:
         return True
 
     async def open_tab(self, page: Page) -> PortableTab:
-        return PortableTab(page)
+        self._notices = self._notices or Notices(page.context)
+        return PortableTab(page, self._notices)
 
     async def filter_requests(self, policy: RequestPolicy, first: Page, *, own_context: bool) -> RequestFilter:
         raise no_allow_list(self._browser.browser_type.name)
 
     async def close(self) -> None:
-        pass
+        if self._notices:
+            await self._notices.close()
 
 
 class PortableTab:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, notices: Notices) -> None:
         self.id = uuid.uuid4().hex
-        self._page = page
+        self._page, self._notices = page, notices
         self._undo = contextlib.AsyncExitStack()
         self._awaits_document = False
         self._address = page.url
         self._tab_opened_at = -1e9
 
     async def listen(self, events: TabEvents) -> None:
-        page, channel = self._page, f"__browserAgent{self.id[:8]}"
+        page = self._page
         self._on(page, "response", self._answered)
         self._on(page, "requestfailed", self._failed)
         self._on(page, "download", lambda _: setattr(self, "_awaits_document", False))
         self._on(page, "framenavigated", lambda frame: self._navigated(frame, events))
         self._on(page.context, "page", lambda _: setattr(self, "_tab_opened_at", time.monotonic()))
-        script = f"(\n{highlight_js.source('notices')})({json.dumps(channel)})"
-        for added in await asyncio.gather(
-            page.expose_function(channel, lambda *notice: self._hear(events, *notice)), page.add_init_script(script)
-        ):
-            await self._undo.enter_async_context(added)
-        await asyncio.gather(*(attempt(frame.evaluate(script), 1) for frame in page.frames))
+        self._undo.callback(self._notices.stop_listening, page)
+        await self._notices.listen(page, lambda *notice: self._hear(events, *notice))
 
     def _on(self, emitter: Any, event: str, handler: Callable[[Any], object]) -> None:
         emitter.on(event, handler)

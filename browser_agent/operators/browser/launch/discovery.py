@@ -10,9 +10,9 @@ NAMES = {"chromium": "Chromium", "firefox": "Firefox", "webkit": "WebKit"}
 _STOCK_FIREFOX = {
     "channel": "moz-firefox",  # driven over WebDriver BiDi
     "firefox_user_prefs": {
-        # Or no input reaches a frame from another site.
-        "remote.events.async.mouse.enabled": True,
-        "remote.events.async.wheel.enabled": True,
+        # Or no click reaches a frame from another site. With remote.events.async.mouse.enabled it does, but then
+        # a click is lost where the viewport is larger than the real window.
+        "fission.autostart": False,
         "browser.sessionhistory.max_total_viewers": 0,  # Playwright misses a page that comes back from that cache
     },
 }
