@@ -12,6 +12,7 @@ from typing import Any
 from playwright.async_api import BrowserContext, Page
 
 import highlight_js
+from browser_agent.bridge import wrap
 from browser_agent.operators.browser.calls import attempt
 
 
@@ -44,5 +45,5 @@ class Notices:
             await self._undo.enter_async_context(added)
 
     def _pass_on(self, source: dict[str, Any], *notice: object) -> None:
-        if listener := self._listeners.get(source["page"]):
+        if listener := self._listeners.get(wrap(source["page"])):
             listener(*notice)
