@@ -111,6 +111,6 @@ class Desktop:
         for process in reversed(self.processes):
             if process.poll() is None:
                 with contextlib.suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGTERM)
+                    os.killpg(process.pid, signal.SIGTERM if process is self.server else signal.SIGKILL)
                     os.killpg(process.pid, signal.SIGCONT)
             process.communicate()

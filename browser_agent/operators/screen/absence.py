@@ -9,7 +9,7 @@ from browser_agent.core.text import quote
 
 from .likeness import can_be_read, may_be_misread, shows_most_of, skeleton
 from .pixels import size_of
-from .reading import Reading
+from .reading import ENTERED, Reading
 
 _NARROWEST_LETTER = 0.25
 """In heights of its line."""
@@ -25,6 +25,9 @@ def doubt_about(text: str, reading: Reading, read_before: Iterable[str]) -> str:
     alike = [line for line in reading.doubtful_lines if shows(line, text) or shows_most_of(line, text)]
     alike += [line for line in (*reading.lines, *paragraphs) if may_be_misread(text, line, roughly=not was_read)]
     alike += [each for each in paragraphs if shows(each, text) and not any(shows(line, text) for line in reading.lines)]
+    alike += [
+        each.name for each in reading.sure if ENTERED in each.looks and shows(each.name, text)
+    ]  # it may be a cell
     if alike:
         return f"{quote(alike[0])} cannot be told from {quote(text)} with certainty"
     if was_read:

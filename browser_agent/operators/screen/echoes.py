@@ -21,6 +21,7 @@ _WORD_GAP = 25
 _TALLEST = 64
 _SHORTEST_PATTERN = 6
 """In heights. A shorter piece is looked for with what stood before it."""
+_FEWEST_EDGES = 8
 _ALIKE = 0.9
 _MOST_ECHOES = 32
 
@@ -45,11 +46,7 @@ class Echoes:
         for left, top, right, bottom in _pieces(changed, secret, after):
             start = max(0, min(left, right - _SHORTEST_PATTERN * (bottom - top)))
             pattern = grey[top:bottom, start : _before_the_caret(changed, (left, top, right, bottom))]
-            if (
-                pattern.size
-                and np.ptp(pattern) > _NOISE
-                and not any(np.array_equal(pattern, each.pattern) for each in self._echoes)
-            ):
+            if _is_writing(pattern) and not any(np.array_equal(pattern, each.pattern) for each in self._echoes):
                 self._echoes.append(Echo(stand_in, pattern.copy(), (left - start, 0, right - start, bottom - top)))
 
     def places(self, image: Image.Image) -> Iterator[tuple[Box, str]]:
@@ -79,6 +76,12 @@ def _pieces(changed: Grey, secret: str, after: Reading) -> Iterator[Box]:
             yield from (common(box, after.box_of(each)) for each in (*telling, *unsure))
         elif min(width, height) > 3 and not is_innocent:
             yield box
+
+
+def _is_writing(pattern: Grey) -> bool:
+    """A bar, such as that of a password's strength, would be found at every edge of the screen."""
+    upright_edges = np.abs(np.diff(pattern.astype(np.int16), axis=1)) > _NOISE
+    return int(upright_edges.any(axis=0).sum()) >= _FEWEST_EDGES
 
 
 def _is_a_line(box: Box) -> bool:

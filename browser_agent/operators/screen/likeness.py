@@ -16,7 +16,7 @@ _LOOKALIKES = str.maketrans("o1|!i", "0llll")
 _MEANINGFUL = "@./:+-"
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d[\d.,]*")
 _MOST_OF_IT = 0.75
-_MAY_LOSE_A_LETTER = range(5, 80)
+_MAY_LOSE_A_LETTER = range(4, 40)
 _CONFUSED = {"0": "[0o]", "l": "[1il|!/]", "m": "(?:m|rn)", "rn": "(?:m|rn)"}
 _CONFUSED |= {char: f"[{pair}]" for pair in ("5s", "8b", "2z", "9gq", "uv") for char in pair}
 
@@ -42,15 +42,18 @@ def is_reading_of(text: str, read: str, *, only_its_end: bool) -> bool:
 
 
 def may_be_misread(text: str, line: str, *, roughly: bool) -> bool:
-    """Whether `line` has words that OCR may have made of `text`. If `roughly`, also by missing signs or a letter."""
-    letters = re.findall("rn|.", skeleton(text, keep="" if roughly else string.punctuation))
-    spellings = [letters]
-    if roughly and len(letters) in _MAY_LOSE_A_LETTER:
-        spellings += [
-            letters[:at] + letters[at + 1 :] for at in range(len(letters) - 1) if letters[at] not in "0123456789"
-        ]
-    between = r"[\W_]{0,3}?" if roughly else r"\s?"
-    pattern = "|".join(between.join(_CONFUSED.get(each) or re.escape(each) for each in spelt) for spelt in spellings)
+    """Whether `line` has words that OCR may have made of `text`. If `roughly`, also by missing signs or letters."""
+    words = [re.findall("rn|.", skeleton(word, "" if roughly else string.punctuation)) for word in text.split()]
+    between, letters = r"[\W_]{0,3}?" if roughly else r"\s?", sum(map(len, words))
+
+    def spellings(word: list[str]) -> str:
+        may_lose_one = roughly and letters > 4 and len(word) in _MAY_LOSE_A_LETTER
+        shorter = [word[:at] + word[at + 1 :] for at in range(len(word) - 1) if may_lose_one and word[at].isalpha()]
+        return "|".join(
+            between.join(_CONFUSED.get(each) or re.escape(each) for each in one) for one in (word, *shorter)
+        )
+
+    pattern = between.join(f"(?:{spellings(word)})" for word in words if word)
     plain = "".join(char for char in unicodedata.normalize("NFKD", fold(line)) if not unicodedata.combining(char))
     is_alike = letters and re.search(rf"(?<![a-z0-9])(?:{pattern})(?![a-z0-9])", plain)
     return bool(is_alike) and fold(text) not in fold(line)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import time
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from browser_agent.core import control
 
 from .effects import Baseline
-from .pixels import change_between
+from .pixels import Tile, change_between
 from .state import ScreenState
 
 LATE_SECONDS = 2.0
@@ -29,12 +30,16 @@ class LastAction:
 
 async def is_still_working(state: ScreenState, last: LastAction) -> bool:
     """Returns False once the program has had its time and the screen is at rest."""
-    moved: deque[bool] = deque(maxlen=_LOOKS)
+    changes: deque[set[Tile]] = deque(maxlen=_LOOKS)
     frame = await state.look()
-    while (waited := time.monotonic() - last.sent_at) < BUSY_SECONDS or len(moved) < _LOOKS:
-        if waited >= LATE_SECONDS and len(moved) == _LOOKS and sum(moved) < _BUSY_LOOKS and not moved[-1]:
+    while (waited := time.monotonic() - last.sent_at) < BUSY_SECONDS or len(changes) < _LOOKS:
+        if waited >= LATE_SECONDS and len(changes) == _LOOKS and not (_is_busy(changes) or changes[-1]):
             return False
         await control.sleep(_LOOK_SECONDS)
         frame, earlier = await state.look(), frame
-        moved.append(bool(change_between(earlier.image, frame.image).tiles - last.baseline.frame.restless))
-    return sum(moved) >= _BUSY_LOOKS
+        changes.append(change_between(earlier.image, frame.image).tiles)
+    return _is_busy(tiles - last.baseline.frame.restless for tiles in changes)  # a video was playing before
+
+
+def _is_busy(changes: Iterable[set[Tile]]) -> bool:
+    return sum(map(bool, changes)) >= _BUSY_LOOKS

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 
+from PIL import Image
+
 from browser_agent.core.actions import Drag, Type
 from browser_agent.core.errors import ActionFailed
 from browser_agent.core.results import Effect
@@ -12,8 +14,11 @@ from browser_agent.core.text import quote
 
 from .aiming import Aimed, Spot
 from .likeness import can_be_read, is_reading_of, shows_most_of, skeleton
-from .pixels import Box, holds, in_pixels, middle, overlap, size_of
+from .pixels import Box, change_between, holds, in_pixels, middle, overlap, size_of
 from .reading import DOUBTFUL, Reading
+
+_A_MENU = 100
+"""How near to the drop one opens, in pixels."""
 
 
 def after_typing(action: Type, aimed: Aimed, effect: Effect, reading: Reading | None) -> tuple[Effect, str]:
@@ -27,7 +32,7 @@ def after_typing(action: Type, aimed: Aimed, effect: Effect, reading: Reading | 
         if not is_right:
             raise ActionFailed(f"{field.target} now holds {quote(value)}", sent=True)
         return effect.model_copy(update={"value": action.text}), "it holds that text"
-    if effect.changed is False and action.text.strip():
+    if action.text.strip() and (effect.changed is False or (effect.changed is None and len(action.text) > 1)):
         raise ActionFailed("nothing changed on the screen, so no field is seen to have taken it", sent=True)
     if not (is_shown and skeleton(action.text)):
         return effect, ""
@@ -55,16 +60,24 @@ def after_dragging(action: Drag, at: Spot, to: Spot, effect: Effect, before: Rea
     # A selection cuts a word in two.
     pieces = "".join(each.name for each in now.elements if overlap(now.box_of(each), start) and not each.editable)
     is_cut = not any(overlap(box, start) for box in places) and skeleton(name) in skeleton(pieces)
-    if (len(places) <= len(others) and not is_cut) or any(_has_arrived(action, box, at, to, now) for box in ends):
+    known = {skeleton(each.name) for each in before.elements} | {skeleton(name)}
+    asks = any(  # whether to copy or to move, say
+        skeleton(each.name) not in known and len(each.name) > 3 and math.dist(now.box_of(each)[:2], to.pixel) < _A_MENU
+        for each in now.elements
+    )
+    has_arrived = any(_has_arrived(action, box, at, to, now) for box in ends)
+    if has_arrived and len(places) <= len(others) + 1:
         return effect
-    if not (ends or is_cut) and set(now.lines) - set(before.lines):  # such as a menu that asks whether to copy or move
-        return effect.model_copy(update={"refusal": effect.refusal or f"{quote(name)} is still where it was"})
+    if has_arrived or (asks and not (ends or is_cut)):  # a copy looks no different from a tooltip with its name
+        return effect.model_copy(update={"refusal": effect.refusal or f"{quote(name)} is not seen to have moved"})
+    if len(places) <= len(others) and not is_cut:
+        return effect
     raise ActionFailed(f"{quote(name)} {'ended up elsewhere' if ends else 'is still where it was'}", sent=True)
 
 
 def _places_of(name: str, reading: Reading) -> list[Box]:
     """A highlight may change how it is read."""
-    lines = [each for each in reading.elements if not each.editable]
+    lines = [each for each in reading.elements if not each.editable and len(each.name) <= len(name) + 2]
     return [reading.box_of(each) for each in lines if each.name == name or shows_most_of(each.name, name)]
 
 
@@ -97,10 +110,17 @@ def _held(text: str, at: Spot, field: Element, reading: Reading) -> tuple[str, b
     inside = [each for each in reading.elements if not each.editable and holds(box, middle(reading.box_of(each)))]
     words = inside[:1] + [each for each in inside[1:] if DOUBTFUL not in each.looks and len(each.name) > 1]  # no icons
     read = " ".join(each.name for each in words)
+    if not words and skeleton(text) and _is_blank(reading.frame.image.crop(box)):
+        return "", False
     if not (words and can_be_read(text)) or _is_dots(read):
         return None
     is_full = reading.box_of(words[-1])[2] > box[2] - 2 * size_of(box)[1]
     return read, is_reading_of(text, read, only_its_end=is_full and len(read) < len(text))
+
+
+def _is_blank(field: Image.Image) -> bool:
+    inner = field.crop((3, 3, field.width - 3, field.height - 3))
+    return not change_between(inner, Image.new("RGB", inner.size, inner.getpixel((inner.width - 1, 0)))).tiles
 
 
 def _is_dots(text: str) -> bool:

@@ -17,11 +17,25 @@ pack [message .wrapped -text "The document has not been saved to the archive" -w
 toplevel .other; wm geometry . +20+20; wm geometry .other +400+200; wm overrideredirect .other 1
 pack [label .other.l -text "One\nTwo\nThree\nFour\nFive\nSix\nSeven"]
 """
+TABLE = """
+. configure -bg #f8f8f8
+foreach name {Title Page} {
+    grid [label .l$name -text $name: -bg #f8f8f8] [entry .e$name -width 30 -bg #f8f8f8 -relief solid] -padx 8 -pady 8
+}
+.ePage insert 0 1; .ePage configure -validate key -vcmd {string is digit %P}
+grid [frame .t -bg #d8d8d8] - -pady 8
+foreach {id name} {1 Teapot 2 Mug 3 Kettle} {
+    grid [label .t.i$id -text $id -bg white -width 5] [label .t.n$id -text $name -bg white -width 14 -anchor w] \\
+        -padx {0 1} -pady {0 1}
+}
+bind . <Escape> {puts [.eTitle get]; exit}
+"""
 BUTTONS = """
 pack [label .said -width 30 -height 2] -pady 8
 pack [ttk::progressbar .bar -mode indeterminate -length 200]
 foreach {name does} {
     Red {.said configure -text "Ongeldig bedrag ingevuld" -fg red}
+    Banner {pack [label .banner -text "Verkeerd wachtwoord gegeven" -fg white -bg #c44513 -pady 9] -fill x}
     Box {tk_messageBox -message "Het bestand is vergrendeld"}
     Late {.said configure -fg black -text Sent; after 1300 {.said configure -text "Upload failed"}}
     Busy {.bar start 20; after 3500 {.bar stop; .said configure -text "The disk is unavailable"}}
@@ -55,6 +69,7 @@ def test_trouble_in_any_language_or_after_a_while_is_not_success(remote):
     window = remote.tk(BUTTONS)
     for button, reason in {
         "Red": '"Ongeldig bedrag ingevuld" in red',
+        "Banner": "Verkeerd wachtwoord",
         "Late": "Upload failed",
         "Busy": "The disk is unavailable",
     }.items():
@@ -76,9 +91,24 @@ def test_a_drag_must_move_what_it_names(remote):
     with pytest.raises(RunFailed, match='"Kettle" is still where it was'):
         remote.agent.run('wait for "Teapot"; drag Kettle to Teapot')
     editor.kill()
+    (folder / "budget").touch()
+    (folder / "letter").touch()
     remote.open("pcmanfm", folder)
     remote.agent.run('wait for "report"; drag report to Archive')
     assert (folder / "Archive/report").exists()
+    with pytest.raises(RunFailed, match=r'"budget" is (still where it was|not seen to have moved)'):
+        remote.agent.run("drag budget to letter")
+
+
+def test_a_cell_is_no_field_and_a_pale_field_is_one(remote):
+    window = remote.tk(TABLE)
+    remote.agent.run('wait for "Mug"; type "Bank" into Title')
+    with pytest.raises(RunFailed):
+        remote.agent.run('check that "Mug" is not visible')
+    with pytest.raises(RunFailed, match='now holds ""'):
+        remote.agent.run('type "abc" into Page')
+    remote.xdotool("key", "Escape")
+    assert window.stdout.read() == b"Bank\n"
 
 
 @pytest.mark.parametrize("value", ["Zebra7Walrus9Mug", "%&#@!~^*;|llllllllllll"])

@@ -74,6 +74,12 @@ def _above(box: Box, labels: Sequence[Label], surfaces: _Surfaces, is_a_line: bo
     return None
 
 
+def _are_cells(one: Box, other: Box) -> bool:
+    """In a table, one rule parts them. Fields have a border each."""
+    is_one_column = abs(one[0] - other[0]) <= 1 and abs(one[2] - other[2]) <= 1
+    return is_one_column and 0 <= max(other[1] - one[3], one[1] - other[3]) <= 2
+
+
 def _outside(box: Box) -> int:
     """How far a border and a focus ring reach, which grows with the screen's scale."""
     return 5 if size_of(box)[1] < 40 else 8
@@ -103,6 +109,7 @@ class _Surfaces:
             for box, pixels in parts
             if size_of(box)[0] >= max(36, 1.5 * size_of(box)[1]) and pixels > 0.4 * area(box)
             if min(box[:2]) > _outside(box) and box[2] < columns and box[3] < rows
+            if not any(_are_cells(box, other) for other, _ in parts)
         ]
 
     def _caret_parts(self, one: Box, other: Box) -> bool:
@@ -115,8 +122,12 @@ class _Surfaces:
         """A field is of one colour, and white or unlike what is around it. A drop-down is shaded, or like a button."""
         upper, lower = (float(np.median(self._grey[row, box[0] : box[2]])) for row in (box[1] + 2, box[3] - 2))
         outside = float(np.median(self._grey[box[1] - _outside(box), box[0] : box[2]]))
-        is_a_highlight = np.ptp(np.median(self._picture[box[1] + 2, box[0] : box[2]], axis=0)) > 80
-        return not is_a_highlight and abs(upper - lower) <= 2 and (upper >= 253 or abs(upper - outside) >= 5)
+        blue, green, red = colour = np.median(self._picture[box[1] + 2, box[0] : box[2]], axis=0)
+        is_marked_wrong = red > green >= 120 and abs(green - blue) < 20
+        is_a_highlight = np.ptp(colour) > 80 and not is_marked_wrong
+        is_long_and_light = upper >= 245 and size_of(box)[0] >= 6 * size_of(box)[1]
+        stands_out = upper >= 253 or abs(upper - outside) >= 5 or is_long_and_light
+        return not is_a_highlight and abs(upper - lower) <= 2 and stands_out
 
     def are_one(self, one: Pixel, other: Pixel) -> bool:
         rows, columns = self._grey.shape

@@ -13,7 +13,7 @@ from .model import Picture
 
 Run = tuple[int, int]
 Flags = NDArray[np.bool_]
-_EDGE = 24
+_EDGE, _PALE = 24, 100
 _CLEAR = 3
 """The pixels between a border and the words beside it."""
 
@@ -54,7 +54,7 @@ class Ink:
         strength = self.strength
         ink = self.picture[strength >= 0.6 * strength.max()].mean(axis=0)
         return any(
-            red > 1.6 * max(blue, green) + 30 and abs(green - blue) < 40 for blue, green, red in (ink, self.paper)
+            red > 1.6 * max(blue, green) + 30 and abs(green - blue) < 70 for blue, green, red in (ink, self.paper)
         )
 
     def for_the_model(self) -> Picture:
@@ -104,7 +104,9 @@ def _parted(patch: Picture) -> Iterator[tuple[int, Picture]]:
         sides = patch[:, max(0, left - _CLEAR) : left + 1], patch[:, right : right + _CLEAR + 1]
         before, after = (np.median(side.reshape(-1, 3), axis=0) for side in sides)
         stands_clear = not any(edges(side[rows[0] : rows[1]], axis=1).any() for side in sides)
-        if stands_clear or np.abs(before - after).max() > _EDGE:
+        ends = np.abs(patch[[0, -1], left + 1 : right] - before).max(axis=(1, 2), initial=0)
+        is_a_rule = all(_EDGE < end < _PALE for end in ends)  # a caret is as strong as ink
+        if stands_clear or is_a_rule or np.abs(before - after).max() > _EDGE:
             yield start, patch[:, start : left + 1]
             start = right
         else:

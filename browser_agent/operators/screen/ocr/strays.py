@@ -1,6 +1,8 @@
-"""Finds the writing that the model passes over or mistakes: a lone sign, a faint line, or a tiny one."""
+"""Finds the writing that the model passes over or mistakes: a lone sign or digit, a faint line, or a tiny one."""
 
 from __future__ import annotations
+
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -17,6 +19,7 @@ _TALLEST = 48
 _WORD_GAP = 9
 _WIDEST_SIGN = 24
 _FEWEST_LETTERS = 3
+_HEIGHTS_OF_LETTERS = range(6, 16)
 
 
 def with_strays(picture: Picture, region: Box, labels: list[Label]) -> list[Label]:
@@ -35,7 +38,18 @@ def with_strays(picture: Picture, region: Box, labels: list[Label]) -> list[Labe
                 labels = [*(each for each in labels if each not in near), Label(sign, box, True, float(strength.max()))]
         elif not near and width >= 2 * height >= 8 and _are_letters(strength > strength.max() / 3):
             labels = labels + (list(labels_in(picture, line)) or [unsure_label(picture, line)])
+        elif not near and height >= _HEIGHTS_OF_LETTERS[0]:
+            labels = labels + _short_words(picture, line)
     return labels
+
+
+def _short_words(picture: Picture, box: Box) -> list[Label]:
+    """One letter by itself may as well be an icon."""
+    return [
+        replace(each, is_sure=each.is_sure and len(each.text) > 1)
+        for each in labels_in(picture, box)
+        if each.text.isascii() and each.text.isalnum() and size_of(each.box)[1] in _HEIGHTS_OF_LETTERS
+    ]
 
 
 def _marks(picture: Picture, region: Box) -> list[Box]:

@@ -1,4 +1,7 @@
 import pytest
+import pytest
+import pytest
+import pytest
 from PIL import ImageChops
 from support.eyes import picture
 
