@@ -15,10 +15,11 @@ from browser_agent.core.text import fold
 
 from . import sending
 from .aiming import Aimed, Spot
+from .dropping import after_dragging
 from .effects import Baseline
 from .lingering import LastAction, is_still_working
 from .reading import Reading
-from .reading_back import after_dragging, after_ticking, after_typing
+from .reading_back import after_ticking, after_typing
 from .state import ScreenState
 
 _BLINK_SECONDS = 2.5

@@ -30,6 +30,14 @@ foreach {id name} {1 Teapot 2 Mug 3 Kettle} {
 }
 bind . <Escape> {puts [.eTitle get]; exit}
 """
+LIST = """
+pack [listbox .l -font {{DejaVu Sans} -15} -selectborderwidth 4 -activestyle none]; .l insert end Apple Bread Cheese Dates
+bind .l <ButtonPress> {set from [.l nearest %y]}
+bind .l <ButtonRelease> {
+    set item [.l get $from]; set to [.l nearest %y]; .l delete $from; .l insert $to $item; .l selection clear 0 end
+    puts [.l get 0 end]; flush stdout
+}
+"""
 BUTTONS = """
 pack [label .said -width 30 -height 2] -pady 8
 pack [ttk::progressbar .bar -mode indeterminate -length 200]
@@ -98,6 +106,15 @@ def test_a_drag_must_move_what_it_names(remote):
     assert (folder / "Archive/report").exists()
     with pytest.raises(RunFailed, match=r'"budget" is (still where it was|not seen to have moved)'):
         remote.agent.run("drag budget to letter")
+
+
+def test_a_drag_in_a_list_must_end_on_the_side_that_it_names(remote):
+    window = remote.tk(LIST)
+    remote.agent.run('drag Apple below Cheese; wait for "Dates"')
+    assert window.stdout.readline() == b"Bread Cheese Apple Dates\n"
+    with pytest.raises(RunFailed, match='"Dates" ended up elsewhere'):
+        remote.agent.run("drag Dates below Bread")
+    assert window.stdout.readline() == b"Dates Bread Cheese Apple\n"
 
 
 def test_a_cell_is_no_field_and_a_pale_field_is_one(remote):

@@ -63,7 +63,8 @@ class Windows:
             if not (window and ping in window.get_wm_protocols()):
                 time.sleep(_SECONDS_WITHOUT_PING)
                 return
-            self._root.change_attributes(event_mask=X.SubstructureNotifyMask)
+            # GTK answers under the first mask, and Qt under the second.
+            self._root.change_attributes(event_mask=X.SubstructureNotifyMask | X.StructureNotifyMask)
             try:
                 words = [ping, next(self._pings), window.id, 0, 0]
                 protocols = self._display.get_atom("WM_PROTOCOLS")
