@@ -112,10 +112,10 @@ class Doubting(Protocol):
 
 @runtime_checkable
 class Lingering(Protocol):
-    """For an operator that cannot tell when a program has done its work."""
+    """For an operator whose last action may still be under way when it has settled."""
 
     async def late_refusal(self) -> str:
-        """Waits a little at the end of a run, and says if the last action has been refused since it settled."""
+        """Waits for that at the end of a run, and says why if it was refused."""
 
 
 @runtime_checkable

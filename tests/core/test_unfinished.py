@@ -76,6 +76,17 @@ def test_a_look_up_that_finds_nothing_is_no_refusal(show, steps):
     assert steps(TASK).status == "finished"
 
 
+@pytest.mark.parametrize(
+    ("status", "late", "reason"), [(200, 1.5, None), (500, 1.5, "HTTP 500"), (200, 60, "the form got no answer")]
+)
+def test_an_answer_that_comes_after_settling_is_waited_for(show, play, monkeypatch, status, late, reason):
+    monkeypatch.setattr("browser_agent.operators.browser.tabs.settling.CAP_SECONDS", 0.3)
+    monkeypatch.setattr("browser_agent.operators.browser.input.submission.LATE_ANSWER_SECONDS", 30 if late < 30 else 1)
+    show(FORMS["fetch"].replace("required", "").replace("/go", f"/go?late={late}"), go=answering(status))
+    result = play(SEND).result
+    assert (result.status == "rejected" and reason in result.reason) if reason else result.status == "finished"
+
+
 def test_a_model_is_told_once_and_may_go_on(show, play):
     show(FORMS["fetch"].replace("required", ""), go=answering(500, 200))
     model = play(SEND, Finished(), SEND)

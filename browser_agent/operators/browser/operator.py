@@ -30,6 +30,7 @@ from .input import aiming, raw
 from .input.effects import Baseline
 from .input.execution import carry_out
 from .input.keyboard import Keyboard
+from .input.submission import late_refusal
 from .inspector import Inspector
 from .launch import attaching, signing_in, starting
 from .launch.connection import Connection
@@ -221,6 +222,7 @@ class BrowserOperator:
         if self._connection.kind == "borrowed" and not self._connection.page.is_closed():
             state.tabs.current.settled = False
         state.scope, state.look, state.last_found, self._baseline = scope, None, None, None
+        state.tabs.current.ledger.late_writes.clear()
         state.attention = None if scope.recorded_task is None else "recording"
         state.downloads.folder = Path(self._options.get("downloads") or scope.downloads or "downloads")
         state.downloads.deadline = scope.seconds and run_clock() + scope.seconds
@@ -241,6 +243,9 @@ class BrowserOperator:
         if self._connection.kind == "borrowed":
             await state.tabs.hand_back()
         return await state.downloads.collect(patient=patient and self._connection.alive)
+
+    async def late_refusal(self) -> str:
+        return await late_refusal(self._state.tabs)
 
     async def await_downloads(self) -> None:
         await self._state.downloads.finish(patient=True)

@@ -6,6 +6,7 @@ import contextlib
 import email
 import json
 import re
+import time
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
@@ -29,11 +30,21 @@ class Ledger:
         self._entries: dict[playwright.Request, Request] = {}
         self._on_next_page = False
         self._bodies: dict[str, list[str | Sequence[object]]] = {}
+        self.late_writes: dict[playwright.Request, int | None] = {}
+        """Those of the last form that had no answer when the page settled, each with its status since."""
+        self.late_since = 0.0
         self.form_sent = False
         """Whether the browser itself has sent a form, by any method."""
 
     def begin_action(self) -> None:
         self._entries, self._bodies, self._on_next_page, self.form_sent = {}, {}, False, False
+
+    def note_late_writes(self, unprompted: Collection[str]) -> None:
+        self.late_since = time.monotonic()
+        entries = zip(self._entries, self.requests(unprompted), strict=True)
+        self.late_writes = {
+            request: None for request, each in entries if each.writes and each.status is None and not each.unprompted
+        }
 
     def body_sent(self, url: str, body: str | Sequence[object]) -> None:
         if len(self._bodies) < _MOST:
@@ -59,6 +70,8 @@ class Ledger:
     def failed(self, request: playwright.Request) -> None:
         if was_aborted(request.failure) and request in self._entries and not self._entries[request].status:
             del self._entries[request]  # the page itself gave it up
+        if was_aborted(request.failure):
+            self.late_writes.pop(request, None)
         self._close(request, 0)
 
     def requests(self, unprompted: Collection[str] = (), *, with_values: bool = False) -> list[Request]:
@@ -74,6 +87,8 @@ class Ledger:
         ]
 
     def _close(self, request: playwright.Request, status: int) -> None:
+        if request in self.late_writes and self.late_writes[request] is None:
+            self.late_writes[request] = status
         if request in self._entries and self._entries[request].status is None:
             self._entries[request] = self._entries[request].model_copy(update={"status": status})
 
