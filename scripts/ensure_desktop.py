@@ -18,6 +18,7 @@ PACKAGES = {
     "zenity": "zenity",
     "galculator": "galculator",
     "pcmanfm": "pcmanfm",
+    "nedit": "nedit",
     "firefox-esr": "firefox-esr",
 }
 

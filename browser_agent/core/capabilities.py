@@ -106,7 +106,7 @@ class LendsAReader(Protocol):
 class Doubting(Protocol):
     """A reader that may be unsure, as OCR is. Such words are neither on the screen nor off it."""
 
-    async def doubt_about(self, text: str) -> str:
+    async def doubt_about(self, texts: Sequence[str]) -> str:
         """Why words that were not read may be there all the same, if they may."""
 
 

@@ -135,10 +135,9 @@ class Checker:
         return shows(text, self._wanted), f"{self._filled(subject)} shows {quote(' | '.join(_parts(text)), 300)}"
 
     async def _be_sure_of_absence(self, *texts: str) -> None:
-        if isinstance(self._reader, Doubting):
-            for text in texts:
-                if doubt := await self._reader.doubt_about(text):
-                    raise TargetError(doubt)
+        rests_on_it = self._check.negated or self._check.about == "count"
+        if rests_on_it and isinstance(self._reader, Doubting) and (doubt := await self._reader.doubt_about(texts)):
+            raise TargetError(doubt)
 
     async def _url(self) -> tuple[bool, str]:
         url = (await self._examiner.location())[0]

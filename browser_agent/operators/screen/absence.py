@@ -17,8 +17,6 @@ _NARROWEST_LETTER = 0.25
 
 def doubt_about(text: str, reading: Reading, read_before: Iterable[str]) -> str:
     """Why `text` may be on the screen although it was not read there, if it may."""
-    if not reading.is_by_ocr:
-        return ""
     # What was read before can be read, so that only a line very like it may be it.
     was_read = shows("\n".join(read_before), text)
     paragraphs = ["\n".join(line.name for line in lines) for lines in reading.paragraphs]

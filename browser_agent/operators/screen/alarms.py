@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from browser_agent.core.targets import Element
 from browser_agent.core.text import fold, quote
 
-from .pixels import middle, size_of
+from .pixels import middle, share_a_line, size_of
 from .reading import RED, Reading
 
 _ANSWERS = {"ok", "okay", "yes", "retry", "try again", "ignore", "dismiss", "close", "ja", "oui", "sí", "确定", "はい"}
@@ -26,13 +27,22 @@ def alarm_in(now: Reading, before: Reading, is_news: Callable[[str], bool]) -> s
         if RED in line.looks:
             return f"the screen says {words} in red"
         below = [each for each in fresh if _stands_below(each, line, now)]
-        if any(fold(each.name) in _ANSWERS or line.name.endswith(("?", "？")) for each in below):
+        is_asked = any(fold(each.name) in _ANSWERS or line.name.endswith(("?", "？")) for each in below)
+        if is_asked or (len(line.name.split()) >= 4 and _are_buttons(below, line, now)):
             return f"a dialog that says {words} awaits an answer"
     return ""
 
 
 def _is_a_sentence(line: str) -> bool:
     return len(line.split()) >= 2 or (len(line) >= 4 and not line.isascii())
+
+
+def _are_buttons(below: list[Element], line: Element, reading: Reading) -> bool:
+    """A row of a few short names, set off from the message. A word that the dialog half covers may be new too."""
+    names = [reading.box_of(each) for each in below if re.fullmatch(r"[^\W\d_]{2,}( [^\W\d_]+){0,2}", each.name)]
+    row = [box for box in names if share_a_line(box, names[0])]
+    is_a_few = 2 <= len(row) <= 4 and len(names) <= len(row) + 2
+    return is_a_few and row[0][1] - reading.box_of(line)[3] > size_of(row[0])[1]
 
 
 def _stands_below(button: Element, line: Element, reading: Reading) -> bool:

@@ -22,7 +22,7 @@ _TALLEST = 64
 _SHORTEST_PATTERN = 6
 """In heights. A shorter piece is looked for with what stood before it."""
 _FEWEST_EDGES = 8
-_ALIKE = 0.9
+_ALIKE, _SAME_SHAPE = 0.9, 0.7
 _MOST_ECHOES = 32
 
 
@@ -39,15 +39,21 @@ class Echoes:
         self._echoes: deque[Echo] = deque(maxlen=_MOST_ECHOES)
 
     def note(self, secret: str, stand_in: str, before: Image.Image, after: Reading) -> None:
-        grey = _grey(after.frame.image)
-        if before.size != after.frame.image.size:
+        earlier, grey = _grey(before), _grey(after.frame.image)
+        if earlier.shape != grey.shape:
             return
-        changed = (cv2.absdiff(_grey(before), grey) > _NOISE).astype(np.uint8)
-        for left, top, right, bottom in _pieces(changed, secret, after):
-            start = max(0, min(left, right - _SHORTEST_PATTERN * (bottom - top)))
-            pattern = grey[top:bottom, start : _before_the_caret(changed, (left, top, right, bottom))]
-            if _is_writing(pattern) and not any(np.array_equal(pattern, each.pattern) for each in self._echoes):
-                self._echoes.append(Echo(stand_in, pattern.copy(), (left - start, 0, right - start, bottom - top)))
+        for box in _pieces(earlier, grey, secret, after):
+            left, top, right, bottom = box
+            end, shortest = _before_the_caret(earlier, grey, box), _SHORTEST_PATTERN * (bottom - top)
+            self._keep(stand_in, grey, (max(0, min(left, right - shortest)), top, end, bottom), box)
+            if end - left > shortest:  # a cell shows only the start of a long text
+                head = left, top, left + shortest // 2, bottom
+                self._keep(stand_in, grey, head, head)
+
+    def _keep(self, stand_in: str, grey: Grey, known_by: Box, piece: Box) -> None:
+        pattern = _cut(grey, known_by).copy()
+        if _is_writing(pattern) and not any(np.array_equal(pattern, each.pattern) for each in self._echoes):
+            self._echoes.append(Echo(stand_in, pattern, moved(piece, (-known_by[0], -known_by[1]))))
 
     def places(self, image: Image.Image) -> Iterator[tuple[Box, str]]:
         """Each with its stand-in. Selected text is found too, in its other colours."""
@@ -62,8 +68,9 @@ class Echoes:
                     yield (*box[:2], box[2] + width - 1, box[3]), echo.stand_in
 
 
-def _pieces(changed: Grey, secret: str, after: Reading) -> Iterator[Box]:
+def _pieces(before: Grey, grey: Grey, secret: str, after: Reading) -> Iterator[Box]:
     """What has changed, less what is surely read as something else, such as a button that came alive."""
+    changed = (cv2.absdiff(before, grey) > _NOISE).astype(np.uint8)
     lines = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, np.ones((3, _WORD_GAP), np.uint8))
     words = [each for each in after.everything if not each.editable and OURS not in each.looks]
     for left, top, width, height, _ in cv2.connectedComponentsWithStats(lines)[2][1:].tolist():
@@ -72,10 +79,17 @@ def _pieces(changed: Grey, secret: str, after: Reading) -> Iterator[Box]:
         telling = [each for each in inside if may_show_a_piece(each.name, secret)]
         unsure = [each for each in inside if DOUBTFUL in each.looks and _is_a_line(after.box_of(each))]
         is_innocent = not (telling or unsure) and any(DOUBTFUL not in each.looks for each in inside)
+        if not any(len(each.name) > 3 for each in telling) and _is_recoloured(_cut(before, box), _cut(grey, box)):
+            continue
         if height > _TALLEST:
             yield from (common(box, after.box_of(each)) for each in (*telling, *unsure))
         elif min(width, height) > 3 and not is_innocent:
             yield box
+
+
+def _is_recoloured(before: Grey, after: Grey) -> bool:
+    """As are the icons of a toolbar that is greyed out while one types."""
+    return bool(before.std() and after.std() and abs(np.corrcoef(before.ravel(), after.ravel())[0, 1]) > _SAME_SHAPE)
 
 
 def _is_writing(pattern: Grey) -> bool:
@@ -88,11 +102,16 @@ def _is_a_line(box: Box) -> bool:
     return size_of(box)[0] > 2 * size_of(box)[1]
 
 
-def _before_the_caret(changed: Grey, box: Box) -> int:
+def _before_the_caret(before: Grey, after: Grey, box: Box) -> int:
     """The caret blinks and moves on, so it is no part of the pattern. It is taller than the letters."""
     left, top, right, bottom = box
-    start = max(left + 1, right - (bottom - top))
-    return start + int(next(iter(np.flatnonzero(changed[top:bottom, start:right].all(axis=0))), right - start))
+    last = max(left + 1, right - (bottom - top)), top, right, bottom
+    is_full = (cv2.absdiff(_cut(before, last), _cut(after, last)) > _NOISE).all(axis=0)
+    return last[0] + int(next(iter(np.flatnonzero(is_full)), right - last[0]))
+
+
+def _cut(grey: Grey, box: Box) -> Grey:
+    return grey[box[1] : box[3], box[0] : box[2]]
 
 
 def _grey(image: Image.Image) -> Grey:

@@ -16,6 +16,8 @@ _LOOKALIKES = str.maketrans("o1|!i", "0llll")
 _MEANINGFUL = "@./:+-"
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d[\d.,]*")
 _MOST_OF_IT = 0.75
+_CARET = "[ilt]"
+"""What OCR makes of one that touches a word."""
 _MAY_LOSE_A_LETTER = range(4, 40)
 _CONFUSED = {"0": "[0o]", "l": "[1il|!/]", "m": "(?:m|rn)", "rn": "(?:m|rn)"}
 _CONFUSED |= {char: f"[{pair}]" for pair in ("5s", "8b", "2z", "9gq", "uv") for char in pair}
@@ -56,7 +58,8 @@ def may_be_misread(text: str, line: str, *, roughly: bool) -> bool:
     pattern = between.join(f"(?:{spellings(word)})" for word in words if word)
     plain = "".join(char for char in unicodedata.normalize("NFKD", fold(line)) if not unicodedata.combining(char))
     is_alike = letters and re.search(rf"(?<![a-z0-9])(?:{pattern})(?![a-z0-9])", plain)
-    return bool(is_alike) and fold(text) not in fold(line)
+    has_a_caret = letters > 2 and re.search(rf"(?<![a-z0-9])(?:{_CARET}{pattern}|{pattern}{_CARET})(?![a-z0-9])", plain)
+    return bool(has_a_caret or (is_alike and fold(text) not in fold(line)))
 
 
 def shows_most_of(line: str, text: str) -> bool:
@@ -68,10 +71,11 @@ def secret_in(text: str, secrets: Mapping[str, str]) -> str | None:
     shown, is_a_word = skeleton(text), text.rstrip(":").isalpha()
     for secret, stand_in in secrets.items():
         hidden = skeleton(secret)
-        if shown in hidden and shown != hidden:  # the label Password is no piece of the secret password1
-            is_it = len(shown) >= (12 if is_a_word else 6)
-        else:
-            is_it = (len(hidden) >= 4 and hidden in shown) or (len(hidden) >= 8 and bool(_place_of(hidden, shown)))
+        # The label Password is no piece of the secret password1. A cell or a field may cut a letter at each end.
+        shared = SequenceMatcher(None, shown, hidden, autojunk=False).find_longest_match().size
+        is_it = shared >= 12 or (shared >= max(6, len(shown) - 2) and not is_a_word)
+        if not (shown in hidden and shown != hidden):
+            is_it |= (len(hidden) >= 4 and hidden in shown) or (len(hidden) >= 8 and bool(_place_of(hidden, shown)))
         if is_it:
             return stand_in
     return None
@@ -82,7 +86,7 @@ def may_show_a_piece(text: str, secret: str) -> bool:
     shown, hidden = skeleton(text), skeleton(secret)
     shared = SequenceMatcher(None, shown, hidden, autojunk=False).find_longest_match()
     ends_in_its_start = any(shown.endswith(hidden[:length]) for length in (2, 3))
-    return shared.size >= min(4, len(shown), len(hidden)) or ends_in_its_start
+    return shared.size >= min(4, len(shown) or 1, len(hidden)) or ends_in_its_start
 
 
 def wrapped_secrets(elements: Sequence[Element], secrets: Mapping[str, str]) -> dict[Element, str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from dataclasses import dataclass
 
+from browser_agent.core.seeing import shows
 from browser_agent.core.targets import Element
 
 from .pixels import Box, in_pixels, middle, size_of
@@ -70,6 +71,9 @@ class Reading:
     @property
     def _written(self) -> list[Element]:
         return [each for each in self.sure if each.name and not (each.editable or ENTERED in each.looks)]
+
+    def shows(self, text: str) -> bool:
+        return shows("\n".join(self.sentences), text)
 
     def box_of(self, element: Element) -> Box:
         return in_pixels(element.box, self.frame.image.size)

@@ -44,6 +44,7 @@ pack [ttk::progressbar .bar -mode indeterminate -length 200]
 foreach {name does} {
     Red {.said configure -text "Ongeldig bedrag ingevuld" -fg red}
     Banner {pack [label .banner -text "Verkeerd wachtwoord gegeven" -fg white -bg #c44513 -pady 9] -fill x}
+    Ask {tk_dialog .d {} "De haakjes zijn niet gesloten" {} 0 Bewerken Aanvaarden}
     Box {tk_messageBox -message "Het bestand is vergrendeld"}
     Late {.said configure -fg black -text Sent; after 1300 {.said configure -text "Upload failed"}}
     Busy {.bar start 20; after 3500 {.bar stop; .said configure -text "The disk is unavailable"}}
@@ -88,7 +89,9 @@ def test_trouble_in_any_language_or_after_a_while_is_not_success(remote):
     assert window.stdout.readline() == b"stored\n"
     with pytest.raises(RunFailed, match=r"a dialog that says .Het bestand.* awaits an answer"):
         remote.agent.run("click Box")
-    remote.agent.run('click OK; click Box; wait for "vergrendeld"')
+    with pytest.raises(RunFailed, match=r"a dialog that says .De haakjes"):
+        remote.agent.run("click OK; click Ask")
+    remote.agent.run('click Bewerken; click Box; wait for "vergrendeld"')
 
 
 def test_a_drag_must_move_what_it_names(remote):

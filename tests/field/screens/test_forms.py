@@ -53,3 +53,19 @@ def test_a_calculator_whose_keys_are_lone_signs(remote):
     )
     with pytest.raises(RunFailed, match="the last click changed nothing"):
         remote.agent.run('click "+"')
+
+
+def test_motif_whose_caret_touches_the_letters_and_whose_fields_take_ctrl_a_as_text(remote, monkeypatch):
+    monkeypatch.setattr("browser_agent.models.steps.waiting.SECONDS", 0.1)
+    file = remote.home / "notes.txt"
+    file.write_text("alpha beta\ngamma delta\n")
+    remote.start("nedit", file.name)
+    remote.agent.run('wait for "gamma delta"')
+    for _ in range(3):
+        with pytest.raises(RunFailed):
+            remote.agent.run('check that "alpha beta" is not visible')
+    remote.agent.run(
+        'press ctrl+r; type "gamma" into "String to Find"; type "omega" into "Replace With"; press Enter; '
+        'wait for "omega delta"; click File > Save'
+    )
+    assert file.read_text() == "alpha beta\nomega delta\n"

@@ -55,7 +55,14 @@ def test_the_base_install_has_no_library_of_a_screen():
 
 @pytest.mark.parametrize(
     ("shown", "is_covered"),
-    [("Key: Tr0ub4dor&3", True), ("TrOub4d0r83", True), ("ub4dor&3", True), ("Trouble", False), ("Password:", False)],
+    [
+        ("Key: Tr0ub4dor&3", True),
+        ("TrOub4d0r83", True),
+        ("ub4dor&3", True),
+        ("Tr0ub4dc", True),
+        ("Trouble", False),
+        ("Password:", False),
+    ],
 )
 def test_a_secret_is_known_even_when_misread(shown, is_covered):
     assert bool(secret_in(shown, {"Tr0ub4dor&3": "{{A}}", "password1": "{{B}}"})) is is_covered

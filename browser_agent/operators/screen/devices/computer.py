@@ -113,8 +113,8 @@ class Computer(Device):
             self.hold(False)
 
     def clear(self) -> None:
-        # Where Ctrl+A goes to the start of the line, as in Tk, the second half does it.
-        for keys in (["primary", "a"], ["delete"], ["shift", "end"], ["delete"]):
+        # The rest is for where Ctrl+A goes to the start of the line, as in Tk, or is typed, as in Motif.
+        for keys in (["primary", "a"], ["delete"], ["home"], ["shift", "end"], ["delete"]):
             self.press(keys)
 
     def _type(self, action: actions.Type) -> None:

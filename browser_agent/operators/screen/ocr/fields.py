@@ -60,7 +60,7 @@ def _beside(box: Box, labels: Sequence[Label], surfaces: _Surfaces) -> Label | N
     label = max(level, key=lambda each: each.box[2], default=None)
     if label and box[0] - label.box[2] < 8 * size_of(box)[1]:
         row = middle(box)[1]
-        return label if surfaces.are_one((label.box[2] + 2, row), (box[0] - _outside(box), row)) else None
+        return label if surfaces.are_one((label.box[2] + 2, row), (box[0] - surfaces.reach(box), row)) else None
     return None
 
 
@@ -70,7 +70,8 @@ def _above(box: Box, labels: Sequence[Label], surfaces: _Surfaces, is_a_line: bo
         is_near = abs(label.box[0] - box[0]) <= height and 0 < box[1] - label.box[3] < 2 * height
         if is_near and (is_a_line or label.text.endswith((":", "："))):
             column = middle(label.box)[0]
-            return label if surfaces.are_one((column, label.box[1] - 3), (column, box[1] - _outside(box) + 1)) else None
+            over_the_box = column, box[1] - surfaces.reach(box) + 1
+            return label if surfaces.are_one((column, label.box[1] - 3), over_the_box) else None
     return None
 
 
@@ -128,6 +129,12 @@ class _Surfaces:
         is_long_and_light = upper >= 245 and size_of(box)[0] >= 6 * size_of(box)[1]
         stands_out = upper >= 253 or abs(upper - outside) >= 5 or is_long_and_light
         return not is_a_highlight and abs(upper - lower) <= 2 and stands_out
+
+    def reach(self, box: Box) -> int:
+        """Of its border, with the black ring that Motif draws around the focus."""
+        ring, paper = self._grey[[box[1] - _outside(box) + 1, box[1] + 2], box[2] - 3]
+        is_ringed = ring < 30 and paper > 130
+        return _outside(box) + 3 * int(is_ringed)
 
     def are_one(self, one: Pixel, other: Pixel) -> bool:
         rows, columns = self._grey.shape
