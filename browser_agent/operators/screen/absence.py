@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Collection, Sequence
 
 from browser_agent.core.seeing import shows
 from browser_agent.core.text import quote
@@ -11,21 +13,38 @@ from .likeness import can_be_read, may_be_misread, shows_most_of, skeleton
 from .pixels import size_of
 from .reading import ENTERED, Reading
 
+_BLINK_SECONDS = 0.9
 _NARROWEST_LETTER = 0.25
 """In heights of its line."""
 
 
-def doubt_about(text: str, reading: Reading, read_before: Iterable[str]) -> str:
-    """Why `text` may be on the screen although it was not read there, if it may."""
-    # What was read before can be read, so that only a line very like it may be it.
-    was_read = shows("\n".join(read_before), text)
+async def doubt_about(
+    texts: Sequence[str], first: Reading, read_anew: Callable[[], Awaitable[Reading]], read_before: Collection[str]
+) -> str:
+    """Why a text that `first` lacks may be there. A caret spoils the letters that it touches, so it must blink."""
+    reading, deadline = first, time.monotonic() + _BLINK_SECONDS
+    while reading.is_by_ocr:
+        for text in texts:
+            if reading.shows(text) and not first.shows(text):
+                return f"{quote(text)} is there at times"
+            if doubt := _doubt_in(reading, text, was_read=shows("\n".join(read_before), text)):
+                return doubt
+        if time.monotonic() > deadline:
+            break
+        await asyncio.sleep(_BLINK_SECONDS / 8)
+        reading = await read_anew()
+    return ""
+
+
+def _doubt_in(reading: Reading, text: str, *, was_read: bool) -> str:
+    """What was read before can be read, so that only a line very like it may be it."""
     paragraphs = ["\n".join(line.name for line in lines) for lines in reading.paragraphs]
-    alike = [line for line in reading.doubtful_lines if shows(line, text) or shows_most_of(line, text)]
-    alike += [line for line in (*reading.lines, *paragraphs) if may_be_misread(text, line, roughly=not was_read)]
-    alike += [each for each in paragraphs if shows(each, text) and not any(shows(line, text) for line in reading.lines)]
-    alike += [
-        each.name for each in reading.sure if ENTERED in each.looks and shows(each.name, text)
-    ]  # it may be a cell
+    in_boxes = [each.name for each in reading.sure if ENTERED in each.looks]  # a cell may have passed for a field
+    alike = [
+        *(line for line in reading.doubtful_lines if shows(line, text) or shows_most_of(line, text)),
+        *(line for line in (*reading.lines, *paragraphs) if may_be_misread(text, line, roughly=not was_read)),
+        *(line for line in (*paragraphs, *in_boxes) if shows(line, text) and not reading.shows(text)),
+    ]
     if alike:
         return f"{quote(alike[0])} cannot be told from {quote(text)} with certainty"
     if was_read:

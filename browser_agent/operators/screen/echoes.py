@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from .likeness import may_show_a_piece
-from .pixels import Box, common, moved, overlap, size_of
+from .ocr.ink import patches
+from .pixels import Box, common, moved, overlap, size_of, union
 from .reading import DOUBTFUL, OURS, Reading
 
 Grey = NDArray[np.uint8]
@@ -61,20 +62,15 @@ class Echoes:
         for echo in self._echoes:
             if all(own <= whole for own, whole in zip(echo.pattern.shape, grey.shape, strict=True)):
                 likeness = np.abs(cv2.matchTemplate(grey, echo.pattern, cv2.TM_CCOEFF_NORMED))
-                for left, top, width, *_ in cv2.connectedComponentsWithStats((likeness > _ALIKE).astype(np.uint8))[2][
-                    1:
-                ].tolist():
-                    box = moved(echo.piece, (left, top))
-                    yield (*box[:2], box[2] + width - 1, box[3]), echo.stand_in
+                for left, top, right, _ in patches(likeness > _ALIKE):
+                    yield union(moved(echo.piece, (x, top)) for x in (left, right - 1)), echo.stand_in
 
 
 def _pieces(before: Grey, grey: Grey, secret: str, after: Reading) -> Iterator[Box]:
     """What has changed, less what is surely read as something else, such as a button that came alive."""
-    changed = (cv2.absdiff(before, grey) > _NOISE).astype(np.uint8)
-    lines = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, np.ones((3, _WORD_GAP), np.uint8))
     words = [each for each in after.everything if not each.editable and OURS not in each.looks]
-    for left, top, width, height, _ in cv2.connectedComponentsWithStats(lines)[2][1:].tolist():
-        box = left, top, left + width, top + height
+    for box in patches(cv2.absdiff(before, grey) > _NOISE, (3, _WORD_GAP)):
+        width, height = size_of(box)
         inside = [each for each in words if overlap(after.box_of(each), box)]
         telling = [each for each in inside if may_show_a_piece(each.name, secret)]
         unsure = [each for each in inside if DOUBTFUL in each.looks and _is_a_line(after.box_of(each))]

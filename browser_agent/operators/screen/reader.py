@@ -18,10 +18,9 @@ from browser_agent.core.capabilities import Scope
 from browser_agent.core.errors import TargetError, missing_extra
 from browser_agent.core.names import undecorated
 from browser_agent.core.targets import Element, Target
-from browser_agent.core.text import fold, quote
+from browser_agent.core.text import fold
 
-from . import targets
-from .absence import doubt_about
+from . import absence, targets
 from .devices.device import Window
 from .link import Link
 from .pixels import Pixel, change_between, holds, in_pixels, middle
@@ -35,7 +34,6 @@ if TYPE_CHECKING:
 
 _RESTLESS_SECONDS = 0.5
 """How long a reading serves while only a clock or a video changes."""
-_BLINK_SECONDS = 0.9
 _SAME_PLACE = 5
 _A_STEP = re.compile(r"\b(wait (for|until)|expect|check that|verify)\b[^\"“]*[\"“]", re.IGNORECASE)
 
@@ -116,20 +114,11 @@ class ScreenReader:
         return "\n".join(filter(None, said))
 
     async def doubt_about(self, texts: Sequence[str]) -> str:
-        """A caret spoils the letters that it touches, so the screen is read until it has blinked."""
-        first, deadline = await self.read(), time.monotonic() + _BLINK_SECONDS
-        reading, is_over = first, False
-        while reading.is_by_ocr and not is_over:
-            is_over = time.monotonic() > deadline
-            for text in texts:
-                if reading.shows(text) and not first.shows(text):
-                    return f"{quote(text)} is there at times"
-                if doubt := doubt_about(text, reading, self._read_before):
-                    return doubt
-            await asyncio.sleep(_BLINK_SECONDS / 8)
+        async def read_anew() -> Reading:
             self.forget()
-            reading = await self.read()
-        return ""
+            return await self.read()
+
+        return await absence.doubt_about(texts, self._last or await self.read(), read_anew, self._read_before)
 
     async def wait_for_change(self, seconds: float) -> bool:
         deadline, changes = time.monotonic() + seconds, self._watch.changes

@@ -9,6 +9,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from browser_agent.operators.screen.pixels import Box
+
 from .model import Picture
 
 Run = tuple[int, int]
@@ -148,6 +150,13 @@ def band(steps: Flags) -> Run | None:
     """The rows of the line itself, with its accents, and without the borders that cross it."""
     counts = steps[:, steps.mean(axis=0) <= 0.85].sum(axis=1)
     return max(joined(runs(counts > 0), 3), key=lambda rows: int(counts[rows[0] : rows[1]].sum()), default=None)
+
+
+def patches(flags: Flags, gaps: tuple[int, int] = (1, 1)) -> list[Box]:
+    """The boxes of what hangs together, over so many rows and columns."""
+    closed = cv2.morphologyEx(flags.astype(np.uint8), cv2.MORPH_CLOSE, np.ones(gaps, np.uint8))
+    sizes = cv2.connectedComponentsWithStats(closed)[2][1:].tolist()
+    return [(left, top, left + width, top + height) for left, top, width, height, _ in sizes]
 
 
 def runs(flags: Flags) -> list[Run]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from browser_agent.operators.screen.pixels import Box, grown, holds, middle, moved, overlap, size_of
 
-from .ink import Flags, runs
+from .ink import Flags, patches, runs
 from .labels import Label, labels_in, unsure_label
 from .model import Picture
 from .signs import Strength, sign_of
@@ -59,12 +59,8 @@ def _marks(picture: Picture, region: Box) -> list[Box]:
     _, numbers, sizes, _ = cv2.connectedComponentsWithStats(edges.astype(np.uint8))
     is_a_frame = (sizes[:, 3] > 16) & (sizes[:, 4] < 0.3 * sizes[:, 2] * sizes[:, 3])
     small = edges & ~((sizes[:, 3] > _TALLEST) | is_a_frame)[numbers.astype(np.intp)]
-    lines = cv2.morphologyEx(small.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((5, _WORD_GAP), np.uint8))
-    return [
-        moved((left, top, left + width - 1, top + height - 1), region[:2])
-        for left, top, width, height, _ in cv2.connectedComponentsWithStats(lines)[2][1:].tolist()
-        if 1 < height <= _TALLEST and width > 1
-    ]
+    boxes = [(left, top, right - 1, bottom - 1) for left, top, right, bottom in patches(small, (5, _WORD_GAP))]
+    return [moved(box, region[:2]) for box in boxes if min(size_of(box)) > 0 and size_of(box)[1] < _TALLEST]
 
 
 def _on_bare_paper(picture: Picture, box: Box) -> Strength | None:
