@@ -203,7 +203,10 @@ function clipboardEvent(type, clipboardData) {
 api.paste = text => {
   const data = new DataTransfer();
   data.setData('text/plain', text);
-  return clipboardEvent('paste', data);
+  const caret = getSelection().anchorNode;
+  if (clipboardEvent('paste', data)) return true;
+  // An editor may move the caret into a bin, which it empties in its next task. Text sent later would arrive twice.
+  return getSelection().anchorNode !== caret && document.execCommand('insertText', false, text);
 };
 
 api.copy = () => {

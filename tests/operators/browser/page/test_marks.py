@@ -1,4 +1,17 @@
 import pytest
+import pytest
+import pytest
+import pytest
+import pytest
+import pytest
+import pytest
+import pytest
+import pytest
+import pytest
+import pytest
+import pytest
+import pytest
+import pytest
 from PIL import ImageChops
 from support.eyes import picture
 
