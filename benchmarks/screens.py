@@ -57,6 +57,7 @@ def plain_steps(desktop):
                 f'click {menu}; press Escape; type "{menu[::-1]} "' for menu in ("File", "Search", "Help", "Document")
             )
         )
+    times.pop()  # the run's end, which watches for a late error
     return median_gap(times), max(later - earlier for earlier, later in pairwise(times)) * 1000
 
 
