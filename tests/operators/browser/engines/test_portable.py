@@ -13,19 +13,6 @@ from browser_agent import BrowserError, BrowserOperator, RunFailed, SettingsErro
 from browser_agent.core.actions import AnswerDialog, CallUser
 from browser_agent.hosts.examples import PURCHASE, ordered_one_kettle
 from fixtures_site import FixtureSite
-from fixtures_site import FixtureSite
-from fixtures_site import FixtureSite
-from fixtures_site import FixtureSite
-from fixtures_site import FixtureSite
-from fixtures_site import FixtureSite
-from fixtures_site import FixtureSite
-from fixtures_site import FixtureSite
-from fixtures_site import FixtureSite
-from fixtures_site import FixtureSite
-from fixtures_site import FixtureSite
-from fixtures_site import FixtureSite
-from fixtures_site import FixtureSite
-from fixtures_site import FixtureSite
 
 SENDERS = {
     "form": "<form method=post action=/send><input name=city aria-label=City><button>Send</button></form>",
@@ -37,7 +24,9 @@ SENDERS = {
 def test_a_recording_made_in_chromium_replays(browser_name):
     for browser, verdict in (("chromium", "recorded"), (browser_name, "replayed")):
         with FixtureSite() as site:
-            done = cli("run", PURCHASE.steps, "--url", site.url, "--browser", browser, "--recording", "buy.json", "--json")
+            done = cli(
+                "run", PURCHASE.steps, "--url", site.url, "--browser", browser, "--recording", "buy.json", "--json"
+            )
             assert (json.loads(done.stdout)["replay"], done.returncode) == (verdict, 0), done.stderr
             assert ordered_one_kettle(site)
 

@@ -1,17 +1,4 @@
 import pytest
-import pytest
-import pytest
-import pytest
-import pytest
-import pytest
-import pytest
-import pytest
-import pytest
-import pytest
-import pytest
-import pytest
-import pytest
-import pytest
 from PIL import ImageChops
 from support.eyes import picture
 
