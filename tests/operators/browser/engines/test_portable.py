@@ -22,6 +22,8 @@ SENDERS = {
 
 
 def test_a_recording_made_in_chromium_replays(browser_name):
+    if browser_name == "chromium":
+        pytest.skip("it needs a second browser")
     for browser, verdict in (("chromium", "recorded"), (browser_name, "replayed")):
         with FixtureSite() as site:
             done = cli(
