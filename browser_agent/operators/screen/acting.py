@@ -96,8 +96,7 @@ class Actor:
             with contextlib.suppress(ActionFailed):
                 return after_typing(action, aimed, effect, reading)
             await asyncio.sleep(_BLINK_SECONDS / 10)
-            self._state.reader.forget()
-            reading = await self._state.reader.read()
+            reading = await self._state.reader.read_anew()
         return after_typing(action, aimed, effect, reading)
 
     async def _wait(self, action: actions.Wait) -> Outcome:

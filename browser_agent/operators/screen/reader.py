@@ -86,6 +86,10 @@ class ScreenReader:
         self._read_before.update(self._last.lines)
         return self._last
 
+    async def read_anew(self) -> Reading:
+        self.forget()
+        return await self.read()
+
     async def find(self, text: str = "", role: str = "", near: str = "") -> list[Element]:
         return [
             each
@@ -114,11 +118,7 @@ class ScreenReader:
         return "\n".join(filter(None, said))
 
     async def doubt_about(self, texts: Sequence[str]) -> str:
-        async def read_anew() -> Reading:
-            self.forget()
-            return await self.read()
-
-        return await absence.doubt_about(texts, self._last or await self.read(), read_anew, self._read_before)
+        return await absence.doubt_about(texts, self._last or await self.read(), self.read_anew, self._read_before)
 
     async def wait_for_change(self, seconds: float) -> bool:
         deadline, changes = time.monotonic() + seconds, self._watch.changes
