@@ -56,7 +56,7 @@ class Desktop:
         self.server = self.start(*command, "-nolisten", "tcp", "-displayfd", "1", stdout=subprocess.PIPE)
         self.display = self.environment["DISPLAY"] = f":{int(self.server.stdout.readline())}"
         if managed:
-            self.start("openbox", "--startup", f"touch {self.home}/.managed")
+            self.manager = self.start("openbox", "--startup", f"touch {self.home}/.managed")
             eventually((self.home / ".managed").exists)
 
     def start(self, *command, stdout=subprocess.DEVNULL):

@@ -3,6 +3,8 @@
 import json
 import re
 import shlex
+import signal
+import threading
 from pathlib import Path
 
 import pytest
@@ -51,6 +53,24 @@ def test_any_script_is_typed_exactly(desktop, editor):
     with desktop.operator() as screen:
         GUIAgent(screen).run('type "{{text}}"; click File > Save', variables={"text": text})
     assert saved(file) == text
+
+
+def test_a_character_is_the_same_after_its_key_has_served_others(tmp_path):
+    texts = ["é天", "地玄黄宇宙洪荒日月盈昃辰宿列张寒来暑往秋收冬藏é天"]
+    with Desktop(tmp_path / "home") as desktop, desktop.operator() as screen:
+        _, file = edit(desktop, "mousepad", "")
+        GUIAgent(screen).run('type "{}"; type "{}"; press ctrl+s'.format(*texts))
+        assert saved(file) == "".join(texts)
+
+
+def test_a_click_that_a_busy_window_manager_holds_back_is_waited_for(tmp_path):
+    with Desktop(tmp_path / "home") as desktop, desktop.operator() as screen:
+        _, file = edit(desktop, "mousepad", "")
+        GUIAgent(screen).run('type "Hello"; wait for "Hello"')
+        desktop.manager.send_signal(signal.SIGSTOP)
+        threading.Timer(8, desktop.manager.send_signal, [signal.SIGCONT]).start()
+        GUIAgent(screen).run("click File; click Save")
+        assert saved(file) == "Hello"
 
 
 def test_a_name_matches_in_full_and_a_greyed_entry_is_refused(desktop):

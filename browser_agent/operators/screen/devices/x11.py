@@ -99,6 +99,7 @@ class X11(Local):
         return self._windows.stack(self.area[:2])
 
     def catch_up(self) -> None:
+        self._windows.await_manager()
         self._windows.ping()
 
     def release(self) -> None:

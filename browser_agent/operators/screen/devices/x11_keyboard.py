@@ -16,13 +16,18 @@ _GROUP_BITS = 0x6000
 
 
 class Keyboard:
-    """A character that the layout lacks borrows a key code that has no meaning."""
+    """A character that the layout lacks borrows a key code that has no meaning.
+
+    Each change of the layout costs a window manager up to 0.1 s, in which it passes no click on.
+    """
 
     def __init__(self, display: Any, catch_up: Callable[[], None]) -> None:
         self._display, self._catch_up = display, catch_up
         self._borrowed: dict[int, int] = {}
         self._layout: dict[int, tuple[int, bool]] = {}
         self._spare: list[int] = []
+        self._in_transit: set[int] = set()
+        """Borrowed codes that must keep their meaning, since a program looks a key up only when it gets to it."""
 
     def read_layout(self) -> None:
         first, last = self._display.display.info.min_keycode, self._display.display.info.max_keycode
@@ -32,7 +37,8 @@ class Keyboard:
         self._layout = {}
         for shifted in (False, True):
             for code, symbols in keys.items():
-                self._layout.setdefault(symbols[shifted], (code, shifted))
+                if code not in self._borrowed.values():
+                    self._layout.setdefault(symbols[shifted], (code, shifted))
 
     def key(self, name: str, down: bool) -> None:
         code, shifted = self._layout.get(keysym_of(name)) or (self._borrow(keysym_of(name)), False)
@@ -45,28 +51,37 @@ class Keyboard:
             for character in text:
                 guard()
                 symbol = keysym_of(character)
-                is_ours = symbol in self._borrowed or symbol not in layout
-                code, shifted = (self._borrow(symbol), False) if is_ours else layout[symbol]
+                code, shifted = layout.get(symbol) or (self._borrow(symbol), False)
                 self._send(code, True, shifted)
                 self._send(code, False, shifted)
+        self._await_arrival()
 
     def give_back(self) -> None:
         if self._borrowed:
-            self._catch_up()  # a program looks a key up only when it gets to it
+            self._await_arrival()
             for code in self._borrowed.values():
                 self._display.change_keyboard_mapping(code, [(X.NoSymbol,) * 4])
-            self._display.sync()
+            self._catch_up()
             self.read_layout()
 
     def _borrow(self, symbol: int) -> int:
         if symbol not in self._borrowed:
-            if not self._spare:
-                self.give_back()
-            if not self._spare:
-                raise ActionFailed("the keyboard layout lacks a character, and has no free key for it", sent=True)
-            self._borrowed[symbol] = self._spare.pop()
+            self._borrowed[symbol] = self._spare.pop() if self._spare else self._reclaim()
             self._display.change_keyboard_mapping(self._borrowed[symbol], [(symbol,) * 4])
+        self._in_transit.add(self._borrowed[symbol])
         return self._borrowed[symbol]
+
+    def _reclaim(self) -> int:
+        if not self._borrowed:
+            raise ActionFailed("the keyboard layout lacks a character, and has no free key for it", sent=True)
+        if self._in_transit.issuperset(self._borrowed.values()):
+            self._await_arrival()
+        return self._borrowed.pop(next(each for each, code in self._borrowed.items() if code not in self._in_transit))
+
+    def _await_arrival(self) -> None:
+        if self._in_transit:
+            self._catch_up()
+            self._in_transit.clear()
 
     def _send(self, code: int, down: bool, shifted: bool = False) -> None:
         codes = [self._layout[KEYSYMS["Shift"]][0], code] if shifted else [code]

@@ -20,6 +20,7 @@ from .device import Focus, Window
 
 _PING_SECONDS = 3
 _SECONDS_WITHOUT_PING = 0.2
+_MANAGER_SECONDS = 10
 
 
 class Windows:
@@ -55,6 +56,27 @@ class Windows:
                         Window((left, top, left + place.width, top + place.height), is_behind, frame.id in ours)
                     )
         return windows
+
+    def await_manager(self) -> None:
+        """It holds each click back until it has handled all that came before, such as changes of the keyboard layout.
+
+        It has no ping, but must answer a question about a new window's frame.
+        """
+        question = self._display.get_atom("_NET_REQUEST_FRAME_EXTENTS")
+        is_running = self._root.get_attributes().all_event_masks & X.SubstructureRedirectMask
+        if not (is_running and question in (self._property(self._root, "_NET_SUPPORTED") or ())):
+            return
+        window, deadline = (
+            self._root.create_window(0, 0, 1, 1, 0, X.CopyFromParent),
+            time.monotonic() + _MANAGER_SECONDS,
+        )
+        self._root.send_event(
+            ClientMessage(window=window, client_type=question, data=(32, [0] * 5)),
+            event_mask=X.SubstructureRedirectMask | X.SubstructureNotifyMask,
+        )
+        while not self._property(window, "_NET_FRAME_EXTENTS") and time.monotonic() < deadline:
+            time.sleep(0.005)
+        window.destroy()
 
     def ping(self) -> None:
         """A program answers only after it has handled all that was sent before."""
