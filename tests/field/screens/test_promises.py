@@ -5,6 +5,9 @@ import json
 import os
 import signal
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from support.browsers import cli, eventually, in_own_thread
@@ -12,6 +15,7 @@ from support.desktops import Desktop
 from support.eyes import click_red, where
 
 from browser_agent import BrowserError, GUIAgent, Point, RunFailed, ScriptedModel, SettingsError, actions, async_api
+from browser_agent.operators.screen.devices.vnc import VNC
 from browser_agent.operators.screen.operator import ScreenOperator
 
 MIDDLE = Point(x=0.5, y=0.5)
@@ -125,6 +129,22 @@ def test_no_click_if_what_is_at_the_point_has_changed(bare):
         result = play(screen, slow, click_red)
     assert "has changed since the screenshot" in result.steps[0].outcomes[0].message
     assert [(x // 100, y // 100) for _, x, y in events("down")] == [(1, 1), (5, 4)]
+
+
+def test_a_picture_over_a_slow_line_is_of_the_present(tmp_path):
+    with (
+        Desktop(tmp_path / "home", vnc=True, managed=False) as desktop,
+        closing(VNC(desktop.address, None)) as device,
+        ThreadPoolExecutor(1) as line,
+    ):
+        send = device._client.transport.write
+        device._client.transport.write = lambda data: line.submit(lambda: (time.sleep(0.02), send(data)))
+        for turn, size in enumerate(([(1280, 720)] * 3 + [(1024, 768)] * 2) * 2 + [(1280, 720)]):
+            desktop.start("xrandr", "--size", "{}x{}".format(*size)).wait()
+            desktop.start("xsetroot", "-solid", f"#{turn:02x}8040", "-cursor_name", ("hand2", "xterm")[turn % 2]).wait()
+            time.sleep(0.2)  # the server gathers changes for a frame
+            picture = device.capture()
+            assert (picture.size, picture.getpixel((100, 100))) == (size, (turn, 0x80, 0x40))
 
 
 def test_a_caret_and_a_clock_do_not_hide_that_a_model_is_stuck(bare):

@@ -34,17 +34,7 @@ class VNC(Computer):
         self.is_mac, self._has_moved = self._client.is_mac, False
 
     def capture(self) -> Image.Image:
-        """A request for changes is answered only if there are any, so one pixel is asked for outright."""
-        client = self._client
-        while True:
-            updates, needs_all, client.needs_all = client.updates, client.needs_all, False
-            client.framebufferUpdateRequest(incremental=not needs_all)
-            if not needs_all:
-                client.framebufferUpdateRequest(0, 0, 1, 1)
-            client.receive_until(lambda: client.updates > updates)  # noqa: B023
-            if client.screen and not client.needs_all:
-                picture: Image.Image = client.screen.copy()
-                return picture
+        return self._client.picture()
 
     def check(self, action: Operation) -> None:
         super().check(action)
@@ -58,7 +48,9 @@ class VNC(Computer):
     def hide_pointer(self) -> None:
         """Until we have moved it, the server draws it into the picture. A new screen has it in the middle."""
         if not self._has_moved:
-            self.move(middle((0, 0, *self.capture().size)))
+            x, y = middle((0, 0, *self.capture().size))
+            self.move((x + 1, y))  # a move to where it stands would not wipe it
+            self.move((x, y))
 
     def button(self, button: Button, down: bool) -> None:
         (self._client.mouseDown if down else self._client.mouseUp)(BUTTONS[button])

@@ -7,12 +7,13 @@ import struct
 import zlib
 from collections.abc import Callable
 from types import SimpleNamespace
-from typing import Any
 
+from PIL import Image
 from vncdotool.client import VNCDoToolClient, VNCDoToolFactory
 from vncdotool.rfb import Encoding
 
 from browser_agent.core.errors import BrowserError
+from browser_agent.operators.screen.pixels import Box, Pixel, holds
 
 ANSWER_SECONDS = 15
 # The Extended Clipboard of the community's RFB specification, which carries UTF-8.
@@ -24,8 +25,9 @@ class Client(VNCDoToolClient):  # type: ignore[misc]
     def __init__(self, host: str, port: int, password: str | None) -> None:
         super().__init__()
         self.is_ready = self.has_clipboard = self.is_mac = False
-        self.needs_all = True
-        self.updates = 0
+        self._needs_all = True
+        self._updates: list[list[Box]] = []
+        self._pictures = 0
         self.offered: str | None = None
         """Text that waits for a program to paste it."""
         self.factory = VNCDoToolFactory()
@@ -48,6 +50,32 @@ class Client(VNCDoToolClient):  # type: ignore[misc]
         finally:
             if self._socket.fileno() >= 0:
                 self._socket.settimeout(ANSWER_SECONDS)
+
+    def picture(self) -> Image.Image:
+        """A request for changes is answered only if there are any, so a corner's pixel is asked for outright.
+
+        Two corners take turns, so that an answer left over from the last picture is known by its corner.
+        """
+        self._pictures += 1
+        while not self._refresh():
+            pass
+        picture: Image.Image = self.screen.copy()
+        return picture
+
+    def _refresh(self) -> bool:
+        """False if the server may have spent the request on something else, such as the pointer's shape."""
+        corners = (self.width - 1, 0), (0, self.height - 1)
+        own, last = corners if self._pictures % 2 else reversed(corners)
+
+        def is_answer(update: list[Box]) -> bool:
+            return _covers(update, own) or not _covers(update, last)
+
+        self._updates.clear()
+        self.framebufferUpdateRequest(incremental=not self._needs_all)
+        self.framebufferUpdateRequest(*own, 1, 1)
+        self._needs_all = False
+        self.receive_until(lambda: self._needs_all or any(map(is_answer, self._updates)))
+        return not self._needs_all and any(_covers(update, own) for update in self._updates)
 
     def offer(self, text: str | None) -> None:
         self.offered = text
@@ -72,12 +100,12 @@ class Client(VNCDoToolClient):  # type: ignore[misc]
     def vncProtocolError(self, reason: str) -> None:
         raise BrowserError(f"it does not speak plain VNC, with a password or none ({reason})")
 
-    def commitUpdate(self, rectangles: Any = None) -> None:
-        self.updates += 1
+    def commitUpdate(self, rectangles: list[tuple[int, int, int, int]]) -> None:
+        self._updates.append([(x, y, x + width, y + height) for x, y, width, height in rectangles])
 
     def updateDesktopSize(self, width: int, height: int) -> None:
         super().updateDesktopSize(width, height)
-        self.width, self.height, self.needs_all = width, height, True
+        self.width, self.height, self._needs_all = width, height, True
 
     def _handleServerCutText(self, block: bytes) -> None:
         (length,) = struct.unpack("!xxxi", block)
@@ -95,3 +123,7 @@ class Client(VNCDoToolClient):  # type: ignore[misc]
 
     def _send_clipboard(self, flags: int, data: bytes = b"") -> None:
         self._socket.sendall(struct.pack("!BxxxiI", 6, -4 - len(data), flags) + data)
+
+
+def _covers(update: list[Box], pixel: Pixel) -> bool:
+    return any(holds(box, pixel) for box in update)
