@@ -44,6 +44,12 @@ def change_between(one: Image.Image, other: Image.Image, noise: int = _NOISE) ->
     return change
 
 
+def drawn_in(field: Image.Image) -> Change:
+    """What sets a field apart from an empty one."""
+    inner = field.crop((3, 3, field.width - 3, field.height - 3))
+    return change_between(inner, Image.new("RGB", inner.size, inner.getpixel((inner.width - 1, 0))))
+
+
 def _is_a_caret(box: Box) -> bool:
     width, height = size_of(box)
     return 8 <= height <= 100 and width <= max(3, min(8, height / 8))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from PIL import Image
-
 from browser_agent.core.actions import Type
 from browser_agent.core.errors import ActionFailed
 from browser_agent.core.results import Effect
@@ -12,7 +10,7 @@ from browser_agent.core.text import quote
 
 from .aiming import Aimed, Spot
 from .likeness import can_be_read, is_reading_of, skeleton
-from .pixels import change_between, holds, in_pixels, middle, size_of
+from .pixels import drawn_in, holds, in_pixels, middle, size_of
 from .reading import DOUBTFUL, Reading
 
 
@@ -53,17 +51,12 @@ def _held(text: str, at: Spot, field: Element, reading: Reading) -> tuple[str, b
     inside = [each for each in reading.elements if not each.editable and holds(box, middle(reading.box_of(each)))]
     words = inside[:1] + [each for each in inside[1:] if DOUBTFUL not in each.looks and len(each.name) > 1]  # no icons
     read = " ".join(each.name for each in words)
-    if not words and skeleton(text) and _is_blank(reading.frame.image.crop(box)):
+    if not words and skeleton(text) and not drawn_in(reading.frame.image.crop(box)).tiles:
         return "", False
     if not (words and can_be_read(text)) or _is_dots(read):
         return None
     is_full = reading.box_of(words[-1])[2] > box[2] - 2 * size_of(box)[1]
     return read, is_reading_of(text, read, only_its_end=is_full and len(read) < len(text))
-
-
-def _is_blank(field: Image.Image) -> bool:
-    inner = field.crop((3, 3, field.width - 3, field.height - 3))
-    return not change_between(inner, Image.new("RGB", inner.size, inner.getpixel((inner.width - 1, 0)))).tiles
 
 
 def _is_dots(text: str) -> bool:

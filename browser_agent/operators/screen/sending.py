@@ -12,6 +12,7 @@ from browser_agent.core.errors import ActionFailed, TargetError
 
 from .aiming import Aimed, Spot
 from .devices.device import Device
+from .focusing import focus
 from .pixels import TILE, change_between, tiles_of
 from .reader import TypedSecret
 from .state import ScreenState
@@ -86,7 +87,7 @@ def _type(device: Device, state: ScreenState, action: actions.Type, at: Spot | N
     """Returns the screen as it was once the field was ready, so that only the text counts as a change."""
     ready = None
     if at:
-        device.perform(actions.Click(at=at.position), at.pixel, None)
+        focus(device, state.watch, at, _hover(device, state, at).image)
         ready = _answered(device, state)
     with contextlib.nullcontext() if action.origins is None else _only_into(device, action.origins):
         if action.replace:

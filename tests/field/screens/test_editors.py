@@ -139,6 +139,7 @@ def test_a_vision_models_run_replays_with_no_model_after_the_window_has_moved(de
         if verdict == "replayed":
             desktop.xdotool("getactivewindow", "windowmove", "--sync", 523, 41)
         with desktop.operator() as screen:
+            GUIAgent(screen).run('wait for "Options"')
             [label] = screen.drive(screen.core.page_reader.find("Options"))
             icon = Point(x=label.box[0] + 14 / 1280, y=label.box[3] + 22 / 720)
             model = ScriptedModel([actions.Type(text="Hello"), actions.Click(at=icon)] if verdict == "recorded" else [])

@@ -1,10 +1,13 @@
 """Fields of Tk and GTK, and a terminal, judged by what the programs print."""
 
+import signal
 import subprocess
+import threading
 
 import pytest
 
-from browser_agent import RunFailed, Secret
+from browser_agent import GUIAgent, RunFailed, Secret
+from browser_agent.operators.screen.devices.computer import Computer
 
 FORM = """
 foreach name {Note Amount Account} {grid [label .l$name -text $name] [entry .e$name -width 24] -padx 8 -pady 8}
@@ -23,6 +26,54 @@ def test_a_field_is_replaced_and_one_that_takes_something_else_fails(remote):
         remote.agent.run('type "{{PIN}}" into Account', secrets={"PIN": Secret("k3ttle-7", [remote.address])})
     remote.agent.run('type "new" into Note; click Submit')
     assert form.stdout.read() == b"new\n"
+
+
+TWO_FIELDS = """
+foreach name {City Street} {grid [label .l$name -text $name] [entry .e$name -width 24] -padx 8 -pady 8}
+.eCity insert 0 Rome; focus .eCity
+grid [button .b -text Submit -command {puts [.eCity get]|[.eStreet get]; exit}]
+"""
+
+
+def test_a_disabled_field_does_not_send_the_keys_to_another(desktop):
+    form = desktop.tk(TWO_FIELDS + ".eStreet configure -state disabled -disabledbackground white")
+    secrets = {"PIN": Secret("k3ttle-7", [desktop.address or "window:window.tcl"])}
+    with desktop.operator() as screen:
+        with pytest.raises(RunFailed, match="no sign of the focus"):
+            GUIAgent(screen).run('type "{{PIN}}" into Street', secrets=secrets)
+        GUIAgent(screen).run("click Submit")
+    assert form.stdout.read() == b"Rome|\n"
+
+
+def test_keys_do_not_overtake_a_click_that_the_window_manager_holds_back(desktop, monkeypatch):
+    form, click = desktop.tk(TWO_FIELDS), Computer.click
+
+    def held_back(*arguments):
+        desktop.manager.send_signal(signal.SIGSTOP)
+        threading.Timer(0.6, desktop.manager.send_signal, [signal.SIGCONT]).start()
+        click(*arguments)
+
+    with desktop.operator() as screen:
+        with monkeypatch.context() as patch:
+            patch.setattr(Computer, "click", held_back)
+            GUIAgent(screen).run('type "Via Appia" into Street; check that City is "Rome"')
+        GUIAgent(screen).run("click Submit")
+    assert form.stdout.read() == b"Rome|Via Appia\n"
+
+
+def test_an_empty_field_that_has_the_focus_already(remote):
+    form = remote.tk(TWO_FIELDS + ".eStreet configure -insertontime 1200 -insertofftime 400; focus .eStreet")
+    remote.agent.run('type "Via Appia" into Street; click Submit')
+    assert form.stdout.read() == b"Rome|Via Appia\n"
+
+
+def test_a_caret_that_does_not_blink(remote):
+    settings = remote.home / ".config/gtk-3.0/settings.ini"
+    settings.parent.mkdir(parents=True)
+    settings.write_text("[Settings]\ngtk-cursor-blink=false\n")
+    form = remote.start("zenity", "--forms", "--add-entry=City", stdout=subprocess.PIPE)
+    remote.agent.run('wait for "Cancel"; type "Rome" into City; click OK')
+    assert form.stdout.read() == b"Rome\n"
 
 
 @pytest.mark.parametrize(

@@ -58,6 +58,8 @@ class X11(Local):
         if not at:
             self._keyboard.read_layout()
         super().perform(action, at, to)
+        if at:  # or the next keys could overtake the click
+            self._windows.await_manager()
 
     def clear(self) -> None:
         self._keyboard.read_layout()

@@ -75,7 +75,7 @@ class Windows:
             event_mask=X.SubstructureRedirectMask | X.SubstructureNotifyMask,
         )
         while not self._property(window, "_NET_FRAME_EXTENTS") and time.monotonic() < deadline:
-            time.sleep(0.005)
+            time.sleep(0.002)
         window.destroy()
 
     def ping(self) -> None:

@@ -15,6 +15,8 @@ from .model import Picture
 
 _BORDER = 10
 _HINT = 150
+_CARET = 2
+"""At the very start of a field, it looks like more of the border."""
 
 
 @dataclass(frozen=True)
@@ -59,8 +61,9 @@ def _beside(box: Box, labels: Sequence[Label], surfaces: _Surfaces) -> Label | N
     level = [each for each in labels if box[1] < middle(each.box)[1] < box[3] and each.box[2] <= box[0]]
     label = max(level, key=lambda each: each.box[2], default=None)
     if label and box[0] - label.box[2] < 8 * size_of(box)[1]:
-        row = middle(box)[1]
-        return label if surfaces.are_one((label.box[2] + 2, row), (box[0] - surfaces.reach(box), row)) else None
+        row, outside = middle(box)[1], box[0] - surfaces.reach(box)
+        if any(surfaces.are_one((label.box[2] + 2, row), (column, row)) for column in (outside, outside - _CARET)):
+            return label
     return None
 
 
