@@ -11,6 +11,7 @@ from PIL import Image
 from browser_agent.operators.screen import pixels
 from browser_agent.operators.screen.pixels import Box, grown, holds, middle, overlap, size_of, union
 
+from .crowded import with_crowded_lines
 from .fields import Field, find_fields
 from .labels import Label, labels_in
 from .model import Picture, find_lines
@@ -33,7 +34,7 @@ class Scanner:
             labels = self._labels if self._image and self._image.size == image.size else []
             for region in self._regions(image):
                 labels = [each for each in labels if not holds(region, middle(each.box))] + _read(picture, region)
-                labels = with_strays(picture, region, labels)
+                labels = with_crowded_lines(picture, region, with_strays(picture, region, labels))
             for field in find_fields(picture, labels):
                 labels = _with_field_read(picture, field, labels)
             self._image, self._labels = image, in_reading_order(labels)

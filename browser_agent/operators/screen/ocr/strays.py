@@ -15,7 +15,7 @@ from .model import Picture
 from .signs import Strength, sign_of
 
 _FAINTEST = 8
-_TALLEST = 48
+TALLEST = 48
 _WORD_GAP = 9
 _WIDEST_SIGN = 24
 _FEWEST_LETTERS = 3
@@ -24,7 +24,7 @@ _HEIGHTS_OF_LETTERS = range(6, 16)
 
 def with_strays(picture: Picture, region: Box, labels: list[Label]) -> list[Label]:
     size = picture.shape[1], picture.shape[0]
-    for box in _marks(picture, grown(region, _TALLEST, _TALLEST, size)):
+    for box in _marks(picture, grown(region, TALLEST, TALLEST, size)):
         line = grown(box, 4, 3, size)
         near = [each for each in labels if overlap(line, each.box)]
         if not holds(region, middle(box)) or any(len(each.text) > 1 for each in near):
@@ -36,7 +36,7 @@ def with_strays(picture: Picture, region: Box, labels: list[Label]) -> list[Labe
         if max(width, height) <= _WIDEST_SIGN and (sign := sign_of(strength)):
             if _on_bare_paper(picture, grown(box, 5, 3, size)) is not None:
                 labels = [*(each for each in labels if each not in near), Label(sign, box, True, float(strength.max()))]
-        elif not near and width >= 2 * height >= 8 and _are_letters(strength > strength.max() / 3):
+        elif not near and width >= 2 * height >= 8 and are_letters(strength > strength.max() / 3):
             labels = labels + (list(labels_in(picture, line)) or [unsure_label(picture, line)])
         elif not near and height >= _HEIGHTS_OF_LETTERS[0]:
             labels = labels + _short_words(picture, line)
@@ -53,14 +53,28 @@ def _short_words(picture: Picture, box: Box) -> list[Label]:
 
 
 def _marks(picture: Picture, region: Box) -> list[Box]:
-    """Small patches of edges, joined along their line. Borders and pictures are too large to be among them."""
+    small = small_parts(edges_in(picture, region))
+    return [box for box in lines_of(small, region, rows=5) if size_of(box)[1] < TALLEST]
+
+
+def edges_in(picture: Picture, region: Box) -> Flags:
     grey = cv2.cvtColor(picture[region[1] : region[3], region[0] : region[2]], cv2.COLOR_BGR2GRAY)
-    edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > _FAINTEST
+    edges: Flags = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > _FAINTEST
+    return edges
+
+
+def small_parts(edges: Flags) -> Flags:
+    """Without borders and pictures."""
     _, numbers, sizes, _ = cv2.connectedComponentsWithStats(edges.astype(np.uint8))
     is_a_frame = (sizes[:, 3] > 16) & (sizes[:, 4] < 0.3 * sizes[:, 2] * sizes[:, 3])
-    small = edges & ~((sizes[:, 3] > _TALLEST) | is_a_frame)[numbers.astype(np.intp)]
-    boxes = [(left, top, right - 1, bottom - 1) for left, top, right, bottom in patches(small, (5, _WORD_GAP))]
-    return [moved(box, region[:2]) for box in boxes if min(size_of(box)) > 0 and size_of(box)[1] < _TALLEST]
+    small: Flags = edges & ~((sizes[:, 3] > TALLEST) | is_a_frame)[numbers.astype(np.intp)]
+    return small
+
+
+def lines_of(edges: Flags, region: Box, *, rows: int) -> list[Box]:
+    """Joined along their line, and over a gap of fewer than so many rows."""
+    boxes = [(left, top, right - 1, bottom - 1) for left, top, right, bottom in patches(edges, (rows, _WORD_GAP))]
+    return [moved(box, region[:2]) for box in boxes if min(size_of(box)) > 0]
 
 
 def _on_bare_paper(picture: Picture, box: Box) -> Strength | None:
@@ -71,7 +85,7 @@ def _on_bare_paper(picture: Picture, box: Box) -> Strength | None:
     return strength if np.ptp(rim, axis=0).max() < strength.max() / 3 else None
 
 
-def _are_letters(inked: Flags) -> bool:
+def are_letters(inked: Flags) -> bool:
     """A rule has none, and the dots of a password or a grip are all alike."""
     shapes = {inked[:, start:end].any(axis=1).tobytes() for start, end in runs(inked.sum(axis=0) > 0)}
     outlines = {column.tobytes() for column in inked.T}
