@@ -1,15 +1,15 @@
-"""An X client that shows red squares one after another, and logs its input. `python board.py LOG OPTIONS`."""
+"""An X client that shows red squares one after another, and lists its input when a byte comes on stdin."""
 
 import json
+import os
 import select
 import sys
 import time
-from pathlib import Path
 
 from Xlib import X
 from Xlib.display import Display
 
-options, display = json.loads(sys.argv[2]), Display()
+options, display = json.loads(sys.argv[1]), Display()
 screen, squares = display.screen(), [tuple(each) for each in options.get("squares", [])]
 events = X.ButtonPressMask | X.ButtonReleaseMask | X.KeyPressMask | X.KeyReleaseMask | X.ExposureMask
 window = screen.root.create_window(
@@ -47,19 +47,20 @@ while display.next_event().type != X.Expose:
     pass
 window.set_input_focus(X.RevertToParent, X.CurrentTime)
 draw()
-with Path(sys.argv[1]).open("a", buffering=1) as log:
-    while True:
-        while display.pending_events():
-            if (event := display.next_event()).type in NAMES:
-                print(json.dumps([NAMES[event.type], event.detail, event.root_x, event.root_y]), file=log)
-            if (
-                event.type == X.ButtonPress
-                and squares
-                and all(
-                    0 <= at - start < side for at, start in zip((event.root_x, event.root_y), squares[0], strict=True)
-                )
-            ):
-                fill(0xFFFFFF, *squares.pop(0), side, side)
-        draw()
-        if not display.pending_events():
-            select.select([display], [], [], 0.05)
+had, is_asked = [], False
+while True:
+    display.sync()
+    while display.pending_events():
+        if (event := display.next_event()).type in NAMES:
+            had.append([NAMES[event.type], event.detail, event.root_x, event.root_y])
+        if (
+            event.type == X.ButtonPress
+            and squares
+            and all(0 <= at - start < side for at, start in zip((event.root_x, event.root_y), squares[0], strict=True))
+        ):
+            fill(0xFFFFFF, *squares.pop(0), side, side)
+    draw()
+    if is_asked:
+        print(json.dumps(had), flush=True)
+    ready, _, _ = select.select([display, 0], [], [], 0 if display.pending_events() else 0.05)
+    is_asked = 0 in ready and os.read(0, 1)

@@ -22,12 +22,15 @@ class Desktop:
     def __init__(self, home, *, vnc=False, size=(1280, 720), password=None, managed=True):
         self.home, self.size, self.processes, self.address = Path(home), size, [], None
         self.home.mkdir(parents=True, exist_ok=True)
+        (settings := self.home / ".config/glib-2.0/settings").mkdir(parents=True, exist_ok=True)
+        # On a busy machine, Mousepad takes its own saving for a change from outside.
+        (settings / "keyfile").write_text("[org/xfce/mousepad/preferences/file]\nmonitor-changes=false\n")
         self.environment = {
             "PATH": os.environ["PATH"],
             "HOME": str(home),
             "LANG": "C.UTF-8",
             "NO_AT_BRIDGE": "1",
-            "GSETTINGS_BACKEND": "memory",
+            "GSETTINGS_BACKEND": "keyfile",
             "DBUS_SESSION_BUS_ADDRESS": "disabled:",
         }
         command = ["Xvfb", "-screen", "0", "{}x{}x24".format(*size), "-noreset"]
@@ -59,12 +62,13 @@ class Desktop:
             self.manager = self.start("openbox", "--startup", f"touch {self.home}/.managed")
             eventually((self.home / ".managed").exists)
 
-    def start(self, *command, stdout=subprocess.DEVNULL):
+    def start(self, *command, stdin=None, stdout=subprocess.DEVNULL):
         self.processes.append(
             subprocess.Popen(
                 command,
                 env=self.environment,
                 cwd=self.home,
+                stdin=stdin,
                 stdout=stdout,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
@@ -92,12 +96,14 @@ class Desktop:
 
     def board(self, **options):
         """A window that fills the screen. Returns a function that gives the events it has had."""
-        log = self.home / "board.log"
-        self.start(sys.executable, BOARD, log, json.dumps(options))
-        eventually(log.exists)
-        return lambda kind: [
-            event[1:] for line in log.read_text().splitlines() if (event := json.loads(line))[0] == kind
-        ]
+        board = self.start(sys.executable, BOARD, json.dumps(options), stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+        def events(kind):
+            os.write(board.stdin.fileno(), b"?")
+            return [event[1:] for event in json.loads(board.stdout.readline()) if event[0] == kind]
+
+        events("")  # it answers once it is drawn
+        return events
 
     def operator(self, **options):
         return (

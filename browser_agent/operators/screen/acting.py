@@ -29,9 +29,9 @@ _A_FIELD = Target(role="textbox")
 class Actor:
     def __init__(self, state: ScreenState) -> None:
         self._state = state
-        self._baseline: Baseline | None = None
         self._last: LastAction | None = None
-        """Unless a check has followed it."""
+        self._is_checked = False
+        """Whether a check has followed the last action."""
         self._known: set[str] = set()
         self._typed: list[str] = []
 
@@ -48,14 +48,15 @@ class Actor:
         self._typed += [fold(action.text)] if isinstance(action, actions.Type) else []
         state.reader.forget()
         sent = await state.link.call(lambda device: sending.send(device, state, aimed))
-        self._baseline = Baseline(
+        baseline = Baseline(
             sent.before, aimed.pixels[0], before, frozenset(self._known), tuple(self._typed), state.goes_by_words
         )
         reading = await state.reader.read(sent.after) if state.reads_effects else None
-        effect, note = self._baseline.effect(sent.after, reading), ""
-        self._last = LastAction(self._baseline, time.monotonic() - sent.settle_seconds, effect.refusal)
+        effect, note = baseline.effect(sent.after, reading), ""
+        self._last = LastAction(baseline, time.monotonic() - sent.settle_seconds, effect.refusal)
+        self._is_checked = False
         if isinstance(action, actions.Type):
-            effect, note = await self._read_back(action, aimed, effect, reading)
+            effect, note = await self._read_back(action, aimed, baseline, effect, reading)
         elif at and element and element.checked is not None and reading:
             effect = after_ticking(at, wanted, effect, reading)
         elif isinstance(action, actions.Drag) and at and to and before and reading and state.goes_by_words:
@@ -75,12 +76,13 @@ class Actor:
 
     async def effect(self) -> Effect:
         frame = await self._state.look()
-        if self._baseline is None:
+        if self._last is None:
             return Effect()
-        return self._baseline.effect(frame, await self._state.reader.read(frame) if self._state.reads_effects else None)
+        reading = await self._state.reader.read(frame) if self._state.reads_effects else None
+        return self._last.baseline.effect(frame, reading)
 
     async def late_refusal(self) -> str:
-        if not (self._last and self._last.baseline.is_unseen and self._state.can_read):
+        if self._is_checked or not (self._last and self._last.baseline.is_unseen and self._state.can_read):
             return ""
         if await is_still_working(self._state, self._last):
             return "something on the screen is still moving, so the program may be at work. End with a check"
@@ -88,21 +90,21 @@ class Actor:
         return refusal if refusal != self._last.refusal else ""
 
     async def _read_back(
-        self, action: actions.Type, aimed: Aimed, effect: Effect, reading: Reading | None
+        self, action: actions.Type, aimed: Aimed, before: Baseline, effect: Effect, reading: Reading | None
     ) -> tuple[Effect, str]:
         """A caret can spoil the reading of the letters beside it, so a fault must outlast a blink."""
         deadline = time.monotonic() + _BLINK_SECONDS
         while reading and time.monotonic() < deadline:
             with contextlib.suppress(ActionFailed):
-                return after_typing(action, aimed, effect, reading)
+                return after_typing(action, aimed, before, effect, reading)
             await asyncio.sleep(_BLINK_SECONDS / 10)
             reading = await self._state.reader.read_anew()
-        return after_typing(action, aimed, effect, reading)
+        return after_typing(action, aimed, before, effect, reading)
 
     async def _wait(self, action: actions.Wait) -> Outcome:
         state, started = self._state, time.monotonic()
         before = state.shown or await state.look()
-        self._last = None if action.check else self._last
+        self._is_checked |= bool(action.check)
         if action.seconds and before.looks_like(await state.look()):
             await until_paused(state.reader.wait_for_change(action.seconds))
         changed = not before.looks_like(await state.look())

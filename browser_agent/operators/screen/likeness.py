@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"[-+]?[\d.,]*\d[\d.,]*")
 _MOST_OF_IT = 0.75
 _CARET = "[ilt]"
 """What OCR makes of one that touches a word."""
-_MAY_LOSE_A_LETTER = range(4, 40)
+_MAY_LOSE_A_LETTER = range(2, 40)
 _CONFUSED = {"0": "[0o]", "l": "[1il|!/]", "m": "(?:m|rn)", "rn": "(?:m|rn)"}
 _CONFUSED |= {char: f"[{pair}]" for pair in ("5s", "8b", "2z", "9gq", "uv") for char in pair}
 
@@ -44,22 +44,26 @@ def is_reading_of(text: str, read: str, *, only_its_end: bool) -> bool:
 
 
 def may_be_misread(text: str, line: str, *, roughly: bool) -> bool:
-    """Whether `line` has words that OCR may have made of `text`. If `roughly`, also by missing signs or letters."""
+    """Whether `line` has words that OCR may have made of `text`. If `roughly`, also with signs or a letter wrong."""
     words = [re.findall("rn|.", skeleton(word, "" if roughly else string.punctuation)) for word in text.split()]
     between, letters = r"[\W_]{0,3}?" if roughly else r"\s?", sum(map(len, words))
 
     def spellings(word: list[str]) -> str:
+        exact = [_CONFUSED.get(each) or re.escape(each) for each in word]
         may_lose_one = roughly and letters > 4 and len(word) in _MAY_LOSE_A_LETTER
-        shorter = [word[:at] + word[at + 1 :] for at in range(len(word) - 1) if may_lose_one and word[at].isalpha()]
-        return "|".join(
-            between.join(_CONFUSED.get(each) or re.escape(each) for each in one) for one in (word, *shorter)
-        )
+        weak = [at for at in range(len(word) - 1) if may_lose_one and _is_a_letter(word, at)]
+        return "|".join(map(between.join, [exact, *([*exact[:at], "[a-z]?", *exact[at + 1 :]] for at in weak)]))
 
     pattern = between.join(f"(?:{spellings(word)})" for word in words if word)
     plain = "".join(char for char in unicodedata.normalize("NFKD", fold(line)) if not unicodedata.combining(char))
     is_alike = letters and re.search(rf"(?<![a-z0-9])(?:{pattern})(?![a-z0-9])", plain)
     has_a_caret = letters > 2 and re.search(rf"(?<![a-z0-9])(?:{_CARET}{pattern}|{pattern}{_CARET})(?![a-z0-9])", plain)
     return bool(has_a_caret or (is_alike and fold(text) not in fold(line)))
+
+
+def _is_a_letter(word: list[str], at: int) -> bool:
+    """In a skeleton, an o is a 0."""
+    return word[at].isalpha() or (word[at] == "0" and "".join(word).replace("0", "").isalpha())
 
 
 def shows_most_of(line: str, text: str) -> bool:
@@ -87,6 +91,12 @@ def may_show_a_piece(text: str, secret: str) -> bool:
     shared = SequenceMatcher(None, shown, hidden, autojunk=False).find_longest_match()
     ends_in_its_start = any(shown.endswith(hidden[:length]) for length in (2, 3))
     return shared.size >= min(4, len(shown) or 1, len(hidden)) or ends_in_its_start
+
+
+def shows_typed(line: str, text: str) -> bool:
+    """Most of it, or, in a narrow field, its end."""
+    shown, typed = skeleton(line), skeleton(text)
+    return shows_most_of(line, text) or (len(shown) >= 6 and bool(_place_of(shown, typed)))
 
 
 def wrapped_secrets(elements: Sequence[Element], secrets: Mapping[str, str]) -> dict[Element, str]:

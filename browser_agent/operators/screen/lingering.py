@@ -14,7 +14,7 @@ from .pixels import Tile, change_between
 from .state import ScreenState
 
 LATE_SECONDS = 2.0
-"""After the last input, for a program to bring up its complaint."""
+"""After the last input, or after a spinner has stopped, for a program to bring up its complaint."""
 BUSY_SECONDS = 10.0
 _LOOK_SECONDS = 0.1
 _LOOKS, _BUSY_LOOKS = 6, 3
@@ -31,9 +31,11 @@ class LastAction:
 async def is_still_working(state: ScreenState, last: LastAction) -> bool:
     """Returns False once the program has had its time and the screen is at rest."""
     changes: deque[set[Tile]] = deque(maxlen=_LOOKS)
-    frame = await state.look()
-    while (waited := time.monotonic() - last.sent_at) < BUSY_SECONDS or len(changes) < _LOOKS:
-        if waited >= LATE_SECONDS and len(changes) == _LOOKS and not (_is_busy(changes) or changes[-1]):
+    frame, busy_at = await state.look(), last.sent_at
+    while (now := time.monotonic()) - last.sent_at < BUSY_SECONDS or len(changes) < _LOOKS:
+        if _is_busy(changes):
+            busy_at = now
+        elif now - busy_at >= LATE_SECONDS and len(changes) == _LOOKS and not changes[-1]:
             return False
         await control.sleep(_LOOK_SECONDS)
         frame, earlier = await state.look(), frame

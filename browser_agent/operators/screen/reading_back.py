@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from browser_agent.core.actions import Type
 from browser_agent.core.errors import ActionFailed
 from browser_agent.core.results import Effect
@@ -9,14 +11,20 @@ from browser_agent.core.targets import Element
 from browser_agent.core.text import quote
 
 from .aiming import Aimed, Spot
-from .likeness import can_be_read, is_reading_of, skeleton
-from .pixels import drawn_in, holds, in_pixels, middle, size_of
+from .effects import Baseline
+from .likeness import can_be_read, is_reading_of, shows_typed, skeleton
+from .pixels import change_between, drawn_in, holds, in_pixels, middle, size_of, tiles_of
 from .reading import DOUBTFUL, Reading
 
+_LINES_OF_A_WINDOW = 3
+_A_WORD = re.compile(r"[^\W\d_]{3}")
 
-def after_typing(action: Type, aimed: Aimed, effect: Effect, reading: Reading | None) -> tuple[Effect, str]:
+
+def after_typing(
+    action: Type, aimed: Aimed, before: Baseline, effect: Effect, reading: Reading | None
+) -> tuple[Effect, str]:
     """Returns the effect, and what to tell of it."""
-    if reading is None:
+    if reading is None or before.reading is None:
         return effect, ""
     is_shown = not (action.origins or aimed.is_password or set(action.text) & set("\n\t"))
     field = aimed.element if aimed.element and aimed.element.editable and action.replace and is_shown else None
@@ -29,8 +37,14 @@ def after_typing(action: Type, aimed: Aimed, effect: Effect, reading: Reading | 
         raise ActionFailed("nothing changed on the screen, so no field is seen to have taken it", sent=True)
     if not (is_shown and skeleton(action.text)):
         return effect, ""
-    is_read = skeleton(action.text) in skeleton("".join(each.value or each.name for each in reading.elements))
-    return effect, "the screen shows it" if is_read else "the screen changed, but the text cannot be read there"
+    changed = change_between(before.frame.image, reading.frame.image).tiles
+    touched = [each.value or each.name for each in reading.elements if tiles_of(reading.box_of(each)) & changed]
+    if skeleton(action.text) in skeleton("".join(touched)):
+        return effect, "the screen shows it"
+    is_misread = any(shows_typed(line, action.text) for line in touched)
+    if before.is_unseen and reading.is_by_ocr and not (is_misread or _is_written(action.text, before.reading, reading)):
+        raise ActionFailed("the screen changed, but the text is not seen on it", sent=True)
+    return effect, "the screen changed, but the text cannot be read there"
 
 
 def after_ticking(at: Spot, wanted: bool | None, effect: Effect, reading: Reading) -> Effect:
@@ -57,6 +71,16 @@ def _held(text: str, at: Spot, field: Element, reading: Reading) -> tuple[str, b
         return None
     is_full = reading.box_of(words[-1])[2] > box[2] - 2 * size_of(box)[1]
     return read, is_reading_of(text, read, only_its_end=is_full and len(read) < len(text))
+
+
+def _is_written(text: str, before: Reading, now: Reading) -> bool:
+    """Whether something new may stand for it: dots, a sum or another script. A window that is drawn brings more."""
+    earlier = {each.ref for each in before.everything}
+    fresh = [each for each in (*now.elements, *now.unread) if each.ref not in earlier and not each.editable]
+    if not can_be_read(text):
+        return bool(fresh)
+    words = [each for each in fresh if _A_WORD.search(each.name) and DOUBTFUL not in each.looks]
+    return len(words) < min(len(fresh), _LINES_OF_A_WINDOW)
 
 
 def _is_dots(text: str) -> bool:

@@ -74,6 +74,17 @@ def test_words_that_are_missed_or_misread_are_not_absent(remote):
     remote.agent.run('wait for "Item 1"; check that "Item 2" is not visible; check that "Wrong" is not visible')
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [["# seq 40 42", "40", "41", "42", "cat nothing"], ["user ready saved", "saved order"]],
+    ids=["numbers", "words"],
+)
+def test_crowded_lines_are_read(remote, lines):
+    (remote.home / "lines").write_text("\n".join(lines) + "\x1b[?25l")  # with no cursor
+    remote.open("xterm", "-e", "sh", "-c", "cat lines; cat")
+    remote.agent.run("; ".join(f'wait for "{line}"' for line in lines))
+
+
 def test_trouble_in_any_language_or_after_a_while_is_not_success(remote):
     window = remote.tk(BUTTONS)
     for button, reason in {
@@ -92,6 +103,21 @@ def test_trouble_in_any_language_or_after_a_while_is_not_success(remote):
     with pytest.raises(RunFailed, match=r"a dialog that says .De haakjes"):
         remote.agent.run("click OK; click Ask")
     remote.agent.run('click Bewerken; click Box; wait for "vergrendeld"')
+
+
+def test_keys_that_no_field_takes_are_not_success_though_the_screen_changes(remote):
+    window = remote.tk(
+        'pack [label .l -text Loading -width 30]; bind . <KeyPress-o> {.l configure -text "Project\\nOptions\\nWindow"}'
+    )
+    with pytest.raises(RunFailed, match="the text is not seen"):
+        remote.agent.run('wait for "Loading"; type "Hello"')
+    window.kill()
+    eventually(lambda: not remote.xdotool("search", "--name", "window.tcl"))
+    window = remote.tk(
+        'pack [label .l -text "Give the word"] [entry .e -show •]; focus .e; bind . <Return> {puts [.e get]; exit}'
+    )
+    remote.agent.run('wait for "Give the word"; type "sesame"; press Enter')
+    assert window.stdout.read() == b"sesame\n"
 
 
 def test_a_drag_must_move_what_it_names(remote):

@@ -69,7 +69,7 @@ def test_an_empty_field_that_has_the_focus_already(remote):
 
 def test_a_caret_that_does_not_blink(remote):
     settings = remote.home / ".config/gtk-3.0/settings.ini"
-    settings.parent.mkdir(parents=True)
+    settings.parent.mkdir()
     settings.write_text("[Settings]\ngtk-cursor-blink=false\n")
     form = remote.start("zenity", "--forms", "--add-entry=City", stdout=subprocess.PIPE)
     remote.agent.run('wait for "Cancel"; type "Rome" into City; click OK')
