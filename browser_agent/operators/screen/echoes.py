@@ -14,7 +14,7 @@ from PIL import Image
 from .likeness import may_show_a_piece
 from .ocr.ink import patches
 from .pixels import Box, common, moved, overlap, size_of, union
-from .reading import DOUBTFUL, OURS, Reading
+from .reading import DOUBTFUL, ENTERED, OURS, Reading
 
 Grey = NDArray[np.uint8]
 _NOISE = 24
@@ -74,7 +74,8 @@ def _pieces(before: Grey, grey: Grey, secret: str, after: Reading) -> Iterator[B
         inside = [each for each in words if overlap(after.box_of(each), box)]
         telling = [each for each in inside if may_show_a_piece(each.name, secret)]
         unsure = [each for each in inside if DOUBTFUL in each.looks and _is_a_line(after.box_of(each))]
-        is_innocent = not (telling or unsure) and any(DOUBTFUL not in each.looks for each in inside)
+        is_entered = any(ENTERED in each.looks for each in inside)  # a field may keep only some of its letters
+        is_innocent = not (telling or unsure or is_entered) and any(DOUBTFUL not in each.looks for each in inside)
         if not any(len(each.name) > 3 for each in telling) and _is_recoloured(_cut(before, box), _cut(grey, box)):
             continue
         if height > _TALLEST:

@@ -40,7 +40,7 @@ def is_reading_of(text: str, read: str, *, only_its_end: bool) -> bool:
         return same_value(text, read.translate(str.maketrans("OolI", "0011", " ")))
     # Where a font joins f and i, the model sees no i.
     typed, shown = (skeleton(re.sub("(?<=f)i", "", each), _MEANINGFUL) for each in (text, read))
-    return typed == shown or (only_its_end and typed.endswith(shown[1:]))
+    return typed == shown or same_value(text, read) or (only_its_end and typed.endswith(shown[1:]))
 
 
 def may_be_misread(text: str, line: str, *, roughly: bool) -> bool:

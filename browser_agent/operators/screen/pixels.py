@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from PIL import Image, ImageChops
+from PIL import Image, ImageChops, ImageStat
 
 Pixel = tuple[int, int]
 Box = tuple[int, int, int, int]
 Fractions = tuple[float, float, float, float]
 Tile = tuple[int, int]
 TILE = 16
-_NOISE = 10
+_NOISE, _INK = 10, 60
+_CORNER = 3
 
 
 @dataclass(frozen=True)
@@ -37,20 +39,24 @@ def change_between(one: Image.Image, other: Image.Image, noise: int = _NOISE) ->
     for cluster in clusters({(at % grid.width, at // grid.width) for at, ink in enumerate(grid.tobytes()) if ink}):
         box = box_of(cluster)
         ink = moved(mask.crop(box).getbbox() or box, (box[0] + left * TILE, box[1] + top * TILE))
-        if _is_a_caret(ink):
+        if is_a_caret(ink):
             change.carets.append(ink)
         else:
             change.tiles.update((x + left, y + top) for x, y in cluster)
     return change
 
 
-def drawn_in(field: Image.Image) -> Change:
-    """What sets a field apart from an empty one."""
-    inner = field.crop((3, 3, field.width - 3, field.height - 3))
-    return change_between(inner, Image.new("RGB", inner.size, inner.getpixel((inner.width - 1, 0))))
+def ink_in(field: Image.Image) -> Box | None:
+    """Where a field differs from an empty one, its corners aside."""
+    grey, (width, height) = field.convert("L"), field.size
+    paper = int(ImageStat.Stat(grey).median[0])
+    ink = grey.point([255 * (abs(shade - paper) > _INK) for shade in range(256)])
+    for corner in itertools.product((0, width - _CORNER), (0, height - _CORNER)):
+        ink.paste(0, moved((0, 0, _CORNER, _CORNER), corner))
+    return ink.getbbox()
 
 
-def _is_a_caret(box: Box) -> bool:
+def is_a_caret(box: Box) -> bool:
     width, height = size_of(box)
     return 8 <= height <= 100 and width <= max(3, min(8, height / 8))
 

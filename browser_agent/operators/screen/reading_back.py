@@ -13,10 +13,12 @@ from browser_agent.core.text import quote
 from .aiming import Aimed, Spot
 from .effects import Baseline
 from .likeness import can_be_read, is_reading_of, shows_typed, skeleton
-from .pixels import change_between, drawn_in, holds, in_pixels, middle, size_of, tiles_of
+from .pixels import Box, change_between, holds, in_pixels, ink_in, middle, size_of, tiles_of
 from .reading import DOUBTFUL, Reading
 
 _LINES_OF_A_WINDOW = 3
+_NARROWEST_LETTER = 3
+"""In pixels."""
 _A_WORD = re.compile(r"[^\W\d_]{3}")
 
 
@@ -24,27 +26,32 @@ def after_typing(
     action: Type, aimed: Aimed, before: Baseline, effect: Effect, reading: Reading | None
 ) -> tuple[Effect, str]:
     """Returns the effect, and what to tell of it."""
-    if reading is None or before.reading is None:
+    if reading is None:
         return effect, ""
-    is_shown = not (action.origins or aimed.is_password or set(action.text) & set("\n\t"))
-    field = aimed.element if aimed.element and aimed.element.editable and action.replace and is_shown else None
-    if aimed.at and field and (held := _held(action.text, aimed.at, field, reading)):
+    text, is_hidden = action.text, action.origins or aimed.is_password
+    is_one_line = not set(text) & set("\n\t")
+    field = aimed.element if aimed.element and aimed.element.editable and action.replace and is_one_line else None
+    if aimed.at and field and not is_hidden and (held := _held(text, aimed.at, field, reading)):
         value, is_right = held
         if not is_right:
             raise ActionFailed(f"{field.target} now holds {quote(value)}", sent=True)
-        return effect.model_copy(update={"value": action.text}), "it holds that text"
-    if action.text.strip() and (effect.changed is False or (effect.changed is None and len(action.text) > 1)):
+        return effect.model_copy(update={"value": text}), "it holds that text"
+    if text.strip() and (effect.changed is False or (effect.changed is None and len(text) > 1)):
         raise ActionFailed("nothing changed on the screen, so no field is seen to have taken it", sent=True)
-    if not (is_shown and skeleton(action.text)):
-        return effect, ""
+    if field and is_hidden and reading.is_by_ocr and _has_lost_letters(text, field, reading):
+        raise ActionFailed(f"{field.target} holds fewer characters than were typed", sent=True)
+    return effect, _seen_anywhere(text, before, reading) if is_one_line and not is_hidden and skeleton(text) else ""
+
+
+def _seen_anywhere(text: str, before: Baseline, reading: Reading) -> str:
     changed = change_between(before.frame.image, reading.frame.image).tiles
     touched = [each.value or each.name for each in reading.elements if tiles_of(reading.box_of(each)) & changed]
-    if skeleton(action.text) in skeleton("".join(touched)):
-        return effect, "the screen shows it"
-    is_misread = any(shows_typed(line, action.text) for line in touched)
-    if before.is_unseen and reading.is_by_ocr and not (is_misread or _is_written(action.text, before.reading, reading)):
+    if skeleton(text) in skeleton("".join(touched)):
+        return "the screen shows it"
+    may_be_there = any(shows_typed(line, text) for line in touched) or _is_written(text, before.reading, reading)
+    if before.is_unseen and reading.is_by_ocr and not may_be_there:
         raise ActionFailed("the screen changed, but the text is not seen on it", sent=True)
-    return effect, "the screen changed, but the text cannot be read there"
+    return "the screen changed, but the text cannot be read there"
 
 
 def after_ticking(at: Spot, wanted: bool | None, effect: Effect, reading: Reading) -> Effect:
@@ -65,17 +72,30 @@ def _held(text: str, at: Spot, field: Element, reading: Reading) -> tuple[str, b
     inside = [each for each in reading.elements if not each.editable and holds(box, middle(reading.box_of(each)))]
     words = inside[:1] + [each for each in inside[1:] if DOUBTFUL not in each.looks and len(each.name) > 1]  # no icons
     read = " ".join(each.name for each in words)
-    if not words and skeleton(text) and not drawn_in(reading.frame.image.crop(box)).tiles:
+    ink = ink_in(reading.frame.image.crop(box))
+    if not words and skeleton(text) and ink is None:
         return "", False
-    if not (words and can_be_read(text)) or _is_dots(read):
+    if not (words and can_be_read(text)) or _is_dots(read) or (text and not skeleton(text)):
         return None
-    is_full = reading.box_of(words[-1])[2] > box[2] - 2 * size_of(box)[1]
-    return read, is_reading_of(text, read, only_its_end=is_full and len(read) < len(text))
+    is_cut = ink is not None and _fills(ink, box) and len(read) < len(text)
+    return read, is_reading_of(text, read, only_its_end=is_cut)
 
 
-def _is_written(text: str, before: Reading, now: Reading) -> bool:
+def _fills(ink: Box, field: Box) -> bool:
+    """As a text does that is too long for it. Some toolkits scroll by a few letters at once."""
+    return size_of(field)[0] - size_of(ink)[0] < min(2 * size_of(field)[1], size_of(field)[0] / 3)
+
+
+def _has_lost_letters(text: str, field: Element, reading: Reading) -> bool:
+    """For a secret, which is not read back. Its letters or dots take room."""
+    box = reading.box_of(field)
+    ink = ink_in(reading.frame.image.crop(box))
+    return bool(ink and not _fills(ink, box) and size_of(ink)[0] < _NARROWEST_LETTER * len(text))
+
+
+def _is_written(text: str, before: Reading | None, now: Reading) -> bool:
     """Whether something new may stand for it: dots, a sum or another script. A window that is drawn brings more."""
-    earlier = {each.ref for each in before.everything}
+    earlier = {each.ref for each in before.everything} if before else set()
     fresh = [each for each in (*now.elements, *now.unread) if each.ref not in earlier and not each.editable]
     if not can_be_read(text):
         return bool(fresh)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ _UNSEEN_REACTION_SECONDS = 1.5
 _STILL_BEFORE_KEYS = 0.8
 _A_WINDOW = 0.02
 """The share of the screen that changes when one opens."""
+_NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d.,:/-]*")
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,11 @@ def _type(device: Device, state: ScreenState, action: actions.Type, at: Spot | N
             device.perform(action, None, None)
         else:
             _type_with_secrets(device, state, action)
+    is_a_field = at and at.element and at.element.editable and device.has_a_pointer
+    if is_a_field and state.goes_by_words and action.replace and _NUMBER_OR_DATE.fullmatch(action.text):
+        # A spin box puts another value in place of one out of its range, but only once it is left.
+        for keys in (["tab"], ["shift", "tab"], ["end"]):
+            device.perform(actions.Hotkey(keys=tuple(keys)), None, None)
     return ready
 
 

@@ -28,6 +28,44 @@ def test_a_field_is_replaced_and_one_that_takes_something_else_fails(remote):
     assert form.stdout.read() == b"new\n"
 
 
+NUMBERS = """
+foreach {name width} {Minutes 6 Tag 20} {grid [label .l$name -text $name] [entry .e$name -width $width] -padx 8 -pady 8}
+.eMinutes configure -validate key -vcmd {regexp {^[0-9]{0,3}$} %P}
+bind .eMinutes <FocusOut> {if {[.eMinutes get] eq "0"} {.eMinutes delete 0 end; .eMinutes insert 0 55}}
+bind . <Return> {puts [focus]=[[focus] get]; exit}
+"""
+
+
+def test_a_number_that_is_cut_or_put_right_when_the_field_is_left(remote):
+    form = remote.tk(NUMBERS)
+    for typed, held in {"99999": "999", "4.5": "45", "0": "55"}.items():
+        with pytest.raises(RunFailed, match=f'now holds "{held}"'):
+            remote.agent.run(f'type "{typed}" into Minutes')
+    remote.agent.run('type "12" into Minutes; type "3"; press Enter')
+    assert form.stdout.read() == b".eMinutes=123\n"
+
+
+def test_a_secret_of_which_a_field_keeps_only_the_digits(remote):
+    remote.tk(NUMBERS)
+    secrets = {"KEY": Secret("Qv7-plum-Orbit42", [remote.address])}
+    with pytest.raises(RunFailed, match="fewer characters than were typed"):
+        remote.agent.run('type "{{KEY}}" into Minutes', secrets=secrets)
+    assert [each.value for each in remote.screen.drive(remote.screen.core.page_reader.find("Minutes", "textbox"))] == [
+        "{{KEY}}"
+    ]
+
+
+def test_one_character_is_not_nothing(remote, monkeypatch):
+    monkeypatch.setattr("browser_agent.models.steps.waiting.SECONDS", 0.1)
+    remote.tk(NUMBERS)
+    remote.agent.run('wait for "Minutes"')
+    for character in "a-7":
+        remote.agent.run(f'type "{character}" into Tag')
+        with pytest.raises(RunFailed):
+            remote.agent.run("check that the Tag field is empty")
+    remote.agent.run("clear Tag; check that the Tag field is empty")
+
+
 TWO_FIELDS = """
 foreach name {City Street} {grid [label .l$name -text $name] [entry .e$name -width 24] -padx 8 -pady 8}
 .eCity insert 0 Rome; focus .eCity

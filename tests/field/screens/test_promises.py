@@ -197,3 +197,12 @@ def test_the_vnc_password_comes_from_the_environment(tmp_path):
             pass
         done = cli("doctor", "--operator", desktop.address, BROWSER_AGENT_VNC_PASSWORD="s3same-7")
         assert f"✓ Screen: A screenshot of {desktop.address} is 1280x720 pixels" in done.stdout
+
+
+def test_a_vnc_server_draws_no_pointer_into_the_picture(tmp_path):
+    with Desktop(tmp_path / "home", vnc=True, managed=False) as desktop:
+        desktop.board()
+        for _ in range(3):
+            with closing(VNC(desktop.address, None)) as device:
+                device.hide_pointer()
+                eventually(lambda: len(device.capture().getcolors()) == 1)

@@ -49,8 +49,9 @@ class VNC(Computer):
         """Until we have moved it, the server draws it into the picture. A new screen has it in the middle."""
         if not self._has_moved:
             x, y = middle((0, 0, *self.capture().size))
-            self.move((x + 1, y))  # a move to where it stands would not wipe it
-            self.move((x, y))
+            for place in ((x + 1, y), (x, y)):  # a move to where it stands would not wipe it
+                self.move(place)
+                self.capture()  # or the two moves may count as none
 
     def button(self, button: Button, down: bool) -> None:
         (self._client.mouseDown if down else self._client.mouseUp)(BUTTONS[button])

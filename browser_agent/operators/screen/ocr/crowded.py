@@ -56,5 +56,5 @@ def _words(picture: Picture, line: Box) -> list[Label]:
 
 def _completes(new: Label, old: Label) -> bool:
     """By more than a letter, which may be an icon or the cross of a tab."""
-    start, words, end = new.text.partition(old.text.strip(" ([|") or old.text)  # half a letter is read as a bracket
-    return new.is_sure and bool(words and re.search(r"\d|\w\w", f"{start} {end}"))
+    known = old.text.strip(" ([|")  # half a letter is read as a bracket
+    return new.is_sure and known in new.text and bool(re.search(r"\d|\w\w", new.text.replace(known, " ", 1)))

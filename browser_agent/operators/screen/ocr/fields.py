@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from PIL import Image
 
-from browser_agent.operators.screen.pixels import Box, Pixel, area, holds, middle, size_of, union
+from browser_agent.operators.screen.pixels import Box, Pixel, area, holds, ink_in, is_a_caret, middle, size_of, union
 
 from .labels import Label
 from .model import Picture
@@ -27,26 +28,27 @@ class Field:
     is_empty: bool
 
 
-def find_fields(picture: Picture, labels: Sequence[Label]) -> list[Field]:
-    surfaces, labels = _Surfaces(picture), [label for label in labels if label.text]
+def find_fields(surfaces: Surfaces, labels: Sequence[Label]) -> list[Field]:
+    labels = [label for label in labels if label.text]
     fields = []
-    for box, flat_pixels in surfaces.boxes():
+    for box, flat_pixels in surfaces.wells:
         height = size_of(box)[1]
         inside = tuple(label for label in labels if holds(box, middle(label.box)))
         is_a_line = all(label.box[1] < middle(box)[1] + 2 < label.box[3] + 4 for label in inside) and height < 100
         is_a_button = inside and abs(middle(inside[0].box)[0] - middle(box)[0]) < 12 < inside[0].box[0] - box[0]
-        if is_a_button or not surfaces.is_a_well(box):
+        if is_a_button:
             continue
         hint = inside[0] if is_a_line and inside and _is_a_hint(inside[0], box, surfaces) else None
-        is_empty = bool(hint) or area(box) - flat_pixels < 5 * min(height, 40)  # a caret and round corners
+        is_flat = area(box) - flat_pixels < 5 * min(height, 40)  # but for a caret and round corners
         outside = [label for label in labels if label.is_sure and label not in inside]
         beside = _beside(box, outside, surfaces) if is_a_line else None
         for name in filter(None, [beside or _above(box, outside, surfaces, is_a_line), hint]):
+            is_empty = bool(hint) or (is_flat and surfaces.holds_no_letter(box, size_of(name.box)[1]))
             fields.append(Field(name, box, () if hint else inside, is_empty))
     return fields
 
 
-def _is_a_hint(label: Label, box: Box, surfaces: _Surfaces) -> bool:
+def _is_a_hint(label: Label, box: Box, surfaces: Surfaces) -> bool:
     """Selected text may be faint too, but lies on a colour of its own."""
     is_at_the_start = label.box[0] - box[0] < 2 * size_of(box)[1]
     row = middle(box)[1]
@@ -57,7 +59,7 @@ def _is_a_hint(label: Label, box: Box, surfaces: _Surfaces) -> bool:
     )
 
 
-def _beside(box: Box, labels: Sequence[Label], surfaces: _Surfaces) -> Label | None:
+def _beside(box: Box, labels: Sequence[Label], surfaces: Surfaces) -> Label | None:
     level = [each for each in labels if box[1] < middle(each.box)[1] < box[3] and each.box[2] <= box[0]]
     label = max(level, key=lambda each: each.box[2], default=None)
     if label and box[0] - label.box[2] < 8 * size_of(box)[1]:
@@ -67,7 +69,7 @@ def _beside(box: Box, labels: Sequence[Label], surfaces: _Surfaces) -> Label | N
     return None
 
 
-def _above(box: Box, labels: Sequence[Label], surfaces: _Surfaces, is_a_line: bool) -> Label | None:
+def _above(box: Box, labels: Sequence[Label], surfaces: Surfaces, is_a_line: bool) -> Label | None:
     for label in labels:
         height = size_of(label.box)[1]
         is_near = abs(label.box[0] - box[0]) <= height and 0 < box[1] - label.box[3] < 2 * height
@@ -89,7 +91,7 @@ def _outside(box: Box) -> int:
     return 5 if size_of(box)[1] < 40 else 8
 
 
-class _Surfaces:
+class Surfaces:
     """The areas of a picture that no edge crosses."""
 
     def __init__(self, picture: Picture) -> None:
@@ -97,9 +99,15 @@ class _Surfaces:
         self._grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         flat = cv2.morphologyEx(self._grey, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) <= _BORDER
         _, self._numbers, self._sizes, _ = cv2.connectedComponentsWithStats(flat.astype(np.uint8), connectivity=4)
+        self.wells = [(box, pixels) for box, pixels in self._boxes() if self._is_a_well(box)]
+        """The boxes that look like fields, each with the number of its flat pixels."""
 
-    def boxes(self) -> list[tuple[Box, int]]:
-        """Each with the number of its flat pixels."""
+    def holds_no_letter(self, box: Box, letter_height: int) -> bool:
+        """A caret is taller than a letter."""
+        ink = ink_in(Image.fromarray(self._grey[box[1] : box[3], box[0] : box[2]]))
+        return ink is None or (is_a_caret(ink) and size_of(ink)[1] > letter_height)
+
+    def _boxes(self) -> list[tuple[Box, int]]:
         rows, columns = self._grey.shape
         parts: list[tuple[Box, int]] = []
         for left, top, width, height, pixels in sorted(self._sizes[1:][self._sizes[1:, 3] >= 14].tolist()):
@@ -122,7 +130,7 @@ class _Surfaces:
             return False
         return bool(np.ptp(self._grey[one[1], one[2] - 1 : other[0] + 1]) > 200)
 
-    def is_a_well(self, box: Box) -> bool:
+    def _is_a_well(self, box: Box) -> bool:
         """A field is of one colour, and white or unlike what is around it. A drop-down is shaded, or like a button."""
         upper, lower = (float(np.median(self._grey[row, box[0] : box[2]])) for row in (box[1] + 2, box[3] - 2))
         outside = float(np.median(self._grey[box[1] - _outside(box), box[0] : box[2]]))

@@ -12,7 +12,7 @@ from browser_agent.operators.screen import pixels
 from browser_agent.operators.screen.pixels import Box, grown, holds, middle, overlap, size_of, union
 
 from .crowded import with_crowded_lines
-from .fields import Field, find_fields
+from .fields import Field, Surfaces, find_fields
 from .labels import Label, labels_in
 from .model import Picture, find_lines
 from .strays import with_strays
@@ -35,10 +35,13 @@ class Scanner:
             for region in self._regions(image):
                 labels = [each for each in labels if not holds(region, middle(each.box))] + _read(picture, region)
                 labels = with_crowded_lines(picture, region, with_strays(picture, region, labels))
-            for field in find_fields(picture, labels):
+            surfaces = Surfaces(picture)
+            for box, _ in surfaces.wells:
+                labels = _parted_at(picture, box, surfaces.reach(box), labels)
+            for field in find_fields(surfaces, labels):
                 labels = _with_field_read(picture, field, labels)
             self._image, self._labels = image, in_reading_order(labels)
-            return self._labels, find_fields(picture, self._labels)
+            return self._labels, find_fields(surfaces, self._labels)
 
     def _regions(self, image: Image.Image) -> list[Box]:
         """Each holds whole the labels that it touches."""
@@ -68,12 +71,22 @@ def _read(picture: Picture, region: Box) -> list[Label]:
     return [label for label in dict.fromkeys(whole) if holds(region, middle(label.box))]
 
 
+def _parted_at(picture: Picture, well: Box, border: int, labels: list[Label]) -> list[Label]:
+    """The model may read a field's label and its text as one line."""
+    for label in labels:
+        left, top, right, bottom = label.box
+        is_level = pixels.share_a_line(label.box, well) and size_of(well)[1] < 4 * (bottom - top)
+        if is_level and left + _CONTEXT < well[0] < right - 2:
+            before = grown((left, well[1], well[0] - border, well[3]), 1, 0, (picture.shape[1], picture.shape[0]))
+            return [*(each for each in labels if each != label), *labels_in(picture, before), *labels_in(picture, well)]
+    return labels
+
+
 def _with_field_read(picture: Picture, field: Field, labels: list[Label]) -> list[Label]:
-    """A field's own box is a better line than the model's, which may take in the border or stop short of the end."""
-    is_one_line = field.contents and all(
-        pixels.share_a_line(field.contents[0].box, each.box) for each in field.contents
-    )
-    if not (is_one_line and size_of(field.box)[1] < 4 * size_of(field.contents[0].box)[1]):
+    """A field's box is a better line than the model's, which may take in the border, stop short or miss a letter."""
+    line = field.contents[0].box if field.contents else field.name.box
+    is_one_line = all(pixels.share_a_line(line, each.box) for each in field.contents)
+    if field.is_empty or not (is_one_line and size_of(field.box)[1] < 4 * size_of(line)[1]):
         return labels
     contents = list(labels_in(picture, field.box))
     return [each for each in labels if not holds(field.box, middle(each.box))] + contents if contents else labels
