@@ -13,6 +13,7 @@ from browser_agent.operators.screen.pixels import Box, grown, holds, middle, ove
 
 from .crowded import with_crowded_lines
 from .fields import Field, Surfaces, find_fields
+from .ink import edges
 from .labels import Label, labels_in
 from .model import Picture, find_lines
 from .strays import with_strays
@@ -20,6 +21,7 @@ from .strays import with_strays
 _REACH = 32
 """How far along its line a change may join or part labels."""
 _CONTEXT = 16
+_CORNER = 3
 
 
 class Scanner:
@@ -73,12 +75,15 @@ def _read(picture: Picture, region: Box) -> list[Label]:
 
 def _parted_at(picture: Picture, well: Box, border: int, labels: list[Label]) -> list[Label]:
     """The model may read a field's label and its text as one line."""
+    left, top, _, bottom = well
+    if edges(picture[top + _CORNER : bottom - _CORNER, left - _CORNER : left], axis=0).any():  # letters, and no border
+        return labels
     for label in labels:
-        left, top, right, bottom = label.box
-        is_level = pixels.share_a_line(label.box, well) and size_of(well)[1] < 4 * (bottom - top)
-        if is_level and left + _CONTEXT < well[0] < right - 2:
-            before = grown((left, well[1], well[0] - border, well[3]), 1, 0, (picture.shape[1], picture.shape[0]))
-            return [*(each for each in labels if each != label), *labels_in(picture, before), *labels_in(picture, well)]
+        is_level = pixels.share_a_line(label.box, well) and bottom - top < 4 * size_of(label.box)[1]
+        if is_level and label.box[0] + _CONTEXT < left < label.box[2] - 2:
+            others = [each for each in labels if each != label and not holds(well, middle(each.box))]
+            before = max(0, label.box[0] - 1), top, left - border + 1, bottom
+            return [*others, *labels_in(picture, before), *labels_in(picture, well)]
     return labels
 
 
