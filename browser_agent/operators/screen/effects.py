@@ -44,15 +44,17 @@ class Baseline:
         appeared = list((Counter(reading.lines) - Counter(self.reading.lines)).elements())
         if any(mentions(line, text) for line in appeared for text in self.typed[-1:]):  # under a restless cursor
             effect = effect.model_copy(update={"changed": True})
+        quoting = [line for line in appeared if self._is_typed(line) and self._says_more(line)]
         appeared = [line for line in appeared if not self._is_typed(line)]
         vanished = tuple((Counter(self.reading.lines) - Counter(reading.lines)).elements())
-        news = [line for line in appeared if not any(fold(line) in known for known in self.known)]
-        unsure = [line for line in reading.doubtful_lines if fold(line) not in self.known and not self._is_typed(line)]
-        errors = [line for line in (*news, *unsure) if TROUBLE.search(fold(line)) and len(news) <= _LINES_OF_A_MESSAGE]
+        news = [line for line in appeared if not self._is_known(line)]
+        unsure = [line for line in reading.doubtful_lines if fold(line) not in self.known and self._says_more(line)]
+        said, is_brief = (*news, *unsure, *quoting), len(news) <= _LINES_OF_A_MESSAGE
+        errors = [line for line in (said if is_brief else quoting) if TROUBLE.search(self._without_typed(line))]
         telling = [*errors[:1], *[line for line in news if _WORDS.fullmatch(line)][:_TELLING_LINES]]
         refusal = f"the screen says {quote(max(errors, key=len), 200)}" if errors else ""
-        if not refusal and self.is_unseen and len(news) <= _LINES_OF_A_MESSAGE:
-            refusal = alarm_in(reading, self.reading, is_news=lambda line: line in (*news, *unsure))
+        if not refusal and self.is_unseen:
+            refusal = alarm_in(reading, self.reading, is_news=said.__contains__, is_brief=is_brief)
         return effect.model_copy(
             update={
                 "appeared": tuple(appeared),
@@ -64,6 +66,22 @@ class Baseline:
 
     def _is_typed(self, line: str) -> bool:
         return any(mentions(line, text) or fold(line) in text for text in self.typed)
+
+    def _says_more(self, line: str) -> bool:
+        """Than what was typed, as an error does that quotes a file's name."""
+        rest = self._without_typed(line)
+        return not self._is_typed(line) or (len(rest.split()) > 1 and not self._is_known(rest))
+
+    def _without_typed(self, line: str) -> str:
+        rest = fold(line)
+        for text in self.typed:
+            if rest in text:
+                return ""
+            rest = rest.replace(text, "") if mentions(rest, text) else rest
+        return rest.strip()
+
+    def _is_known(self, line: str) -> bool:
+        return any(fold(line) in known for known in self.known)
 
     def _has_a_caret(self, frame: Frame) -> bool:
         """A click may have put it there, or it may only blink."""

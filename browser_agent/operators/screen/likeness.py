@@ -15,6 +15,8 @@ from browser_agent.core.values import same_value
 _LOOKALIKES = str.maketrans("o1|!i", "0llll")
 _MEANINGFUL = "@./:+-"
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d[\d.,]*")
+_UNIT = re.compile(r"(?<=\d) ?(?![ol]+$)[a-z]{2,4}$")
+"""Which a spin box adds, as in 12 min."""
 _MOST_OF_IT = 0.75
 _CARET = "[ilt]"
 """What OCR makes of one that touches a word."""
@@ -37,7 +39,8 @@ def can_be_read(text: str) -> bool:
 def is_reading_of(text: str, read: str, *, only_its_end: bool) -> bool:
     """A field that is full shows the end of its text, and the first letter there may be cut."""
     if _NUMBER.fullmatch(text) and not only_its_end:
-        return same_value(text, read.translate(str.maketrans("OolI", "0011", " ")))
+        digits = _UNIT.sub("", read)
+        return same_value(text, digits.translate(str.maketrans("OolI", "0011", " ")))
     # Where a font joins f and i, the model sees no i.
     typed, shown = (skeleton(re.sub("(?<=f)i", "", each), _MEANINGFUL) for each in (text, read))
     return typed == shown or same_value(text, read) or (only_its_end and typed.endswith(shown[1:]))

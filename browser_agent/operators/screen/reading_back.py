@@ -13,7 +13,7 @@ from browser_agent.core.text import quote
 from .aiming import Aimed, Spot
 from .effects import Baseline
 from .likeness import can_be_read, is_reading_of, shows_typed, skeleton
-from .pixels import Box, change_between, holds, in_pixels, ink_in, middle, size_of, tiles_of
+from .pixels import Box, change_between, holds, in_pixels, ink_in, middle, size_of, tiles_of, union
 from .reading import DOUBTFUL, Reading
 
 _LINES_OF_A_WINDOW = 3
@@ -72,18 +72,17 @@ def _held(text: str, at: Spot, field: Element, reading: Reading) -> tuple[str, b
     inside = [each for each in reading.elements if not each.editable and holds(box, middle(reading.box_of(each)))]
     words = inside[:1] + [each for each in inside[1:] if DOUBTFUL not in each.looks and len(each.name) > 1]  # no icons
     read = " ".join(each.name for each in words)
-    ink = ink_in(reading.frame.image.crop(box))
-    if not words and skeleton(text) and ink is None:
+    if not words and skeleton(text) and ink_in(reading.frame.image.crop(box)) is None:
         return "", False
     if not (words and can_be_read(text)) or _is_dots(read) or (text and not skeleton(text)):
         return None
-    is_cut = ink is not None and _fills(ink, box) and len(read) < len(text)
+    is_cut = _fills(union(map(reading.box_of, words)), box) and 2 < len(read) < len(text)
     return read, is_reading_of(text, read, only_its_end=is_cut)
 
 
 def _fills(ink: Box, field: Box) -> bool:
     """As a text does that is too long for it. Some toolkits scroll by a few letters at once."""
-    return size_of(field)[0] - size_of(ink)[0] < min(2 * size_of(field)[1], size_of(field)[0] / 3)
+    return size_of(field)[0] - size_of(ink)[0] < min(2.5 * size_of(field)[1], size_of(field)[0] / 3)
 
 
 def _has_lost_letters(text: str, field: Element, reading: Reading) -> bool:

@@ -99,12 +99,17 @@ def _type(device: Device, state: ScreenState, action: actions.Type, at: Spot | N
             device.perform(action, None, None)
         else:
             _type_with_secrets(device, state, action)
-    is_a_field = at and at.element and at.element.editable and device.has_a_pointer
-    if is_a_field and state.goes_by_words and action.replace and _NUMBER_OR_DATE.fullmatch(action.text):
+    if at and state.goes_by_words and action.replace and device.has_a_pointer and _is_for_numbers(at, action.text):
         # A spin box puts another value in place of one out of its range, but only once it is left.
         for keys in (["tab"], ["shift", "tab"], ["end"]):
             device.perform(actions.Hotkey(keys=tuple(keys)), None, None)
     return ready
+
+
+def _is_for_numbers(at: Spot, text: str) -> bool:
+    field = at.element if at.element and at.element.editable else None
+    is_one_line = text and not set(text) & set("\n\t")
+    return bool(field and is_one_line and any(map(_NUMBER_OR_DATE.fullmatch, (text, field.value or ""))))
 
 
 def _type_with_secrets(device: Device, state: ScreenState, action: actions.Type) -> None:

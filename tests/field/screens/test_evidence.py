@@ -38,6 +38,18 @@ bind .l <ButtonRelease> {
     puts [.l get 0 end]; flush stdout
 }
 """
+SAVING = """
+grid [label .l -text Name] [entry .e -width 20] -padx 8 -pady 8
+grid [button .save -text Save -command {.said configure -text "Could not save a copy at [.e get] today"}]
+grid [button .leave -text Leave -command {
+    toplevel .ask; wm geometry .ask +40+40
+    foreach line {"Would you like to keep your passwords?" Apple Bread Cheese Dates Figs Grapes Honey Lemon Melon Olive} {
+        pack [label .ask.l[incr n] -text $line] -pady 2
+    }
+    pack [button .ask.ok -text OK]
+}]
+grid [label .said -width 40] -
+"""
 BUTTONS = """
 pack [label .said -width 30 -height 2] -pady 8
 pack [ttk::progressbar .bar -mode indeterminate -length 200]
@@ -103,6 +115,14 @@ def test_trouble_in_any_language_or_after_a_while_is_not_success(remote):
     with pytest.raises(RunFailed, match=r"a dialog that says .De haakjes"):
         remote.agent.run("click OK; click Ask")
     remote.agent.run('click Bewerken; click Box; wait for "vergrendeld"')
+
+
+def test_an_error_that_quotes_what_was_typed_and_a_long_question_are_not_success(remote):
+    remote.tk(SAVING)
+    with pytest.raises(RunFailed, match="Could not save a copy"):
+        remote.agent.run('type "report" into Name; click Save')
+    with pytest.raises(RunFailed, match="Would you like to keep"):
+        remote.agent.run("click Leave")
 
 
 def test_keys_that_no_field_takes_are_not_success_though_the_screen_changes(remote):

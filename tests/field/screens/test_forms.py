@@ -30,15 +30,15 @@ def test_a_field_is_replaced_and_one_that_takes_something_else_fails(remote):
 
 NUMBERS = """
 foreach {name width} {Minutes 6 Tag 20} {grid [label .l$name -text $name] [entry .e$name -width $width] -padx 8 -pady 8}
-.eMinutes configure -validate key -vcmd {regexp {^[0-9]{0,3}$} %P}
-bind .eMinutes <FocusOut> {if {[.eMinutes get] eq "0"} {.eMinutes delete 0 end; .eMinutes insert 0 55}}
+.eMinutes configure -validate key -vcmd {regexp {^([0-9]{0,3}|k)$} %P}
+bind .eMinutes <FocusOut> {if {[.eMinutes get] in {0 k}} {.eMinutes delete 0 end; .eMinutes insert 0 55}}
 bind . <Return> {puts [focus]=[[focus] get]; exit}
 """
 
 
 def test_a_number_that_is_cut_or_put_right_when_the_field_is_left(remote):
     form = remote.tk(NUMBERS)
-    for typed, held in {"99999": "999", "4.5": "45", "0": "55"}.items():
+    for typed, held in {"99999": "999", "4.5": "45", "0": "55", "k": "55"}.items():
         with pytest.raises(RunFailed, match=f'now holds "{held}"'):
             remote.agent.run(f'type "{typed}" into Minutes')
     remote.agent.run('type "12" into Minutes; type "3"; press Enter')
