@@ -2,11 +2,14 @@
 
 import io
 
+import numpy as np
 import pytest
-from PIL import Image, ImageChops, ImageGrab
+from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageGrab
 from support.browsers import eventually
 
 from browser_agent import RunFailed, Secret, View
+from browser_agent.operators.screen.ocr.crowded import with_crowded_lines
+from browser_agent.operators.screen.ocr.labels import Label
 
 LINES = """
 foreach {text size} {"Tiny warning text" -6 "Привет мир" -14 = -14 "Item 1" -14} {
@@ -95,6 +98,14 @@ def test_crowded_lines_are_read(remote, lines):
     (remote.home / "lines").write_text("\n".join(lines) + "\x1b[?25l")  # with no cursor
     remote.open("xterm", "-e", "sh", "-c", "cat lines; cat")
     remote.agent.run("; ".join(f'wait for "{line}"' for line in lines))
+
+
+def test_a_crowded_line_takes_the_place_of_a_piece_that_could_not_be_read():
+    image = Image.new("RGB", (300, 60), "white")
+    ImageDraw.Draw(image).text((20, 20), "Saved the order", "black", ImageFont.truetype("DejaVuSans.ttf", 13))
+    unread = Label("", (20, 22, 40, 34), is_sure=False, contrast=0)
+    [found] = with_crowded_lines(np.asarray(image), (0, 0, *image.size), [unread])
+    assert found.text == "Saved the order"
 
 
 def test_trouble_in_any_language_or_after_a_while_is_not_success(remote):
