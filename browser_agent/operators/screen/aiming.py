@@ -29,6 +29,10 @@ class Spot:
     target: Target | None = None
 
     @property
+    def field(self) -> Element | None:
+        return self.element if self.element and self.element.editable else None
+
+    @property
     def position(self) -> Point:
         width, height = self.frame.image.size
         return Point(x=(self.pixel[0] + 0.5) / width, y=(self.pixel[1] + 0.5) / height)

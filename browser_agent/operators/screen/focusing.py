@@ -25,17 +25,17 @@ def focus(device: Device, watch: Watch, at: Spot, before: Image.Image) -> None:
     device.perform(actions.Click(at=at.position), at.pixel, None)
     if not device.has_a_pointer:  # a phone's tap returns once it is handled
         return
-    if not (at.element and at.element.editable):
+    if not (field := at.field):
         line = 0, at.pixel[1] - _HALF_A_LINE, before.width, at.pixel[1] + _HALF_A_LINE
         _shows_the_focus(device, watch, line, before)
         return
-    box = in_pixels(at.element.box, before.size)
+    box = in_pixels(field.box, before.size)
     if _shows_the_focus(device, watch, box, before):
         return
     # The click may only have closed a pop-up, or left a caret that does not blink where it was.
     device.perform(actions.DoubleClick(at=at.position), at.pixel, None)
     if not _shows_the_focus(device, watch, box, before):
-        raise ActionFailed(f"{at.element.target} shows no sign of the focus, so nothing was typed", sent=True)
+        raise ActionFailed(f"{field.target} shows no sign of the focus, so nothing was typed", sent=True)
 
 
 def _shows_the_focus(device: Device, watch: Watch, inside: Box, before: Image.Image) -> bool:

@@ -14,7 +14,8 @@ Fractions = tuple[float, float, float, float]
 Tile = tuple[int, int]
 TILE = 16
 _NOISE, _INK = 10, 60
-_CORNER = 3
+CORNER = 3
+"""How far a field's round corner reaches into it."""
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,8 @@ def ink_in(field: Image.Image) -> Box | None:
     grey, (width, height) = field.convert("L"), field.size
     paper = int(ImageStat.Stat(grey).median[0])
     ink = grey.point([255 * (abs(shade - paper) > _INK) for shade in range(256)])
-    for corner in itertools.product((0, width - _CORNER), (0, height - _CORNER)):
-        ink.paste(0, moved((0, 0, _CORNER, _CORNER), corner))
+    for corner in itertools.product((0, width - CORNER), (0, height - CORNER)):
+        ink.paste(0, moved((0, 0, CORNER, CORNER), corner))
     return ink.getbbox()
 
 

@@ -29,8 +29,7 @@ def after_typing(
     if reading is None:
         return effect, ""
     text, is_hidden = action.text, action.origins or aimed.is_password
-    is_one_line = not set(text) & set("\n\t")
-    field = aimed.element if aimed.element and aimed.element.editable and action.replace and is_one_line else None
+    field = aimed.at.field if aimed.at and action.replace and is_one_line(text) else None
     if aimed.at and field and not is_hidden and (held := _held(text, aimed.at, field, reading)):
         value, is_right = held
         if not is_right:
@@ -40,7 +39,14 @@ def after_typing(
         raise ActionFailed("nothing changed on the screen, so no field is seen to have taken it", sent=True)
     if field and is_hidden and reading.is_by_ocr and _has_lost_letters(text, field, reading):
         raise ActionFailed(f"{field.target} holds fewer characters than were typed", sent=True)
-    return effect, _seen_anywhere(text, before, reading) if is_one_line and not is_hidden and skeleton(text) else ""
+    if is_hidden or not (is_one_line(text) and skeleton(text)):
+        return effect, ""
+    return effect, _seen_anywhere(text, before, reading)
+
+
+def is_one_line(text: str) -> bool:
+    """A line break or a tab may take the focus elsewhere, so that the text cannot be read back."""
+    return not set(text) & set("\n\t")
 
 
 def _seen_anywhere(text: str, before: Baseline, reading: Reading) -> str:

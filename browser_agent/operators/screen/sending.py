@@ -16,6 +16,7 @@ from .devices.device import Device
 from .focusing import focus
 from .pixels import TILE, change_between, tiles_of
 from .reader import TypedSecret
+from .reading_back import is_one_line
 from .state import ScreenState
 from .targets import surroundings
 from .watch import Frame
@@ -107,9 +108,9 @@ def _type(device: Device, state: ScreenState, action: actions.Type, at: Spot | N
 
 
 def _is_for_numbers(at: Spot, text: str) -> bool:
-    field = at.element if at.element and at.element.editable else None
-    is_one_line = text and not set(text) & set("\n\t")
-    return bool(field and is_one_line and any(map(_NUMBER_OR_DATE.fullmatch, (text, field.value or ""))))
+    if not (at.field and text and is_one_line(text)):
+        return False
+    return any(map(_NUMBER_OR_DATE.fullmatch, (text, at.field.value or "")))
 
 
 def _type_with_secrets(device: Device, state: ScreenState, action: actions.Type) -> None:

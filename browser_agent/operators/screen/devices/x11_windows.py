@@ -66,10 +66,8 @@ class Windows:
         is_running = self._root.get_attributes().all_event_masks & X.SubstructureRedirectMask
         if not (is_running and question in (self._property(self._root, "_NET_SUPPORTED") or ())):
             return
-        window, deadline = (
-            self._root.create_window(0, 0, 1, 1, 0, X.CopyFromParent),
-            time.monotonic() + _MANAGER_SECONDS,
-        )
+        window = self._root.create_window(0, 0, 1, 1, 0, X.CopyFromParent)
+        deadline = time.monotonic() + _MANAGER_SECONDS
         self._root.send_event(
             ClientMessage(window=window, client_type=question, data=(32, [0] * 5)),
             event_mask=X.SubstructureRedirectMask | X.SubstructureNotifyMask,

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from browser_agent.operators.screen import pixels
-from browser_agent.operators.screen.pixels import Box, grown, holds, middle, overlap, size_of, union
+from browser_agent.operators.screen.pixels import CORNER, Box, grown, holds, middle, overlap, size_of, union
 
 from .crowded import with_crowded_lines
 from .fields import Field, Surfaces, find_fields
@@ -21,7 +21,6 @@ from .strays import with_strays
 _REACH = 32
 """How far along its line a change may join or part labels."""
 _CONTEXT = 16
-_CORNER = 3
 
 
 class Scanner:
@@ -76,7 +75,7 @@ def _read(picture: Picture, region: Box) -> list[Label]:
 def _parted_at(picture: Picture, well: Box, border: int, labels: list[Label]) -> list[Label]:
     """The model may read a field's label and its text as one line."""
     left, top, _, bottom = well
-    if edges(picture[top + _CORNER : bottom - _CORNER, left - _CORNER : left], axis=0).any():  # letters, and no border
+    if edges(picture[top + CORNER : bottom - CORNER, left - CORNER : left], axis=0).any():  # letters, and no border
         return labels
     for label in labels:
         is_level = pixels.share_a_line(label.box, well) and bottom - top < 4 * size_of(label.box)[1]
