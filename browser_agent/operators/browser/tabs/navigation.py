@@ -70,7 +70,7 @@ async def browse(state: BrowserState, tab: Tab, action: Browsing) -> str:
             await load(tab, tab.page.goto(permitted(state, url), wait_until="commit"))
             return f"Opened {quote(url)}"
         case Back() | Forward():
-            await _travel(tab, action)
+            await _travel(state, tab, action)
             return f"Went {action.kind}"
         case Reload():
             await load(tab, tab.page.reload(wait_until="commit"))
@@ -115,7 +115,7 @@ async def load(tab: Tab, navigation: Awaitable[object], seconds: float = NAVIGAT
     return True
 
 
-async def _travel(tab: Tab, action: Back | Forward) -> None:
+async def _travel(state: BrowserState, tab: Tab, action: Back | Forward) -> None:
     if tab.traffic.loading:
         await attempt(tab.engine.stop_loading())
         if isinstance(action, Back):
@@ -131,6 +131,7 @@ async def _travel(tab: Tab, action: Back | Forward) -> None:
         if before == (tab.page.url, tab.documents):
             raise nowhere
         if tab.page.url == "about:blank":
+            await settle(state.tabs)  # a browser tells of a new document before its history can be used again
             await load(tab, moves[-step](wait_until="commit"))
             raise nowhere
 
