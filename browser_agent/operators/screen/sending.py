@@ -13,6 +13,7 @@ from browser_agent.core.errors import ActionFailed, TargetError
 
 from .aiming import Aimed, Spot
 from .devices.device import Device
+from .dragging import drag
 from .focusing import focus
 from .pixels import TILE, change_between, tiles_of
 from .reader import TypedSecret
@@ -59,6 +60,8 @@ def send(device: Device, state: ScreenState, aimed: Aimed) -> Sent:
         lit_up = bool(change_between(unlit.image, before.image, noise=0).tiles & near - before.restless)
     if isinstance(action, actions.Type):
         before = _type(device, state, action, aimed.at) or before
+    elif aimed.at and aimed.to and device.has_a_pointer:
+        drag(device, watch, aimed.at.pixel, aimed.to.pixel)
     else:
         device.perform(action, *aimed.pixels)
     sent = time.monotonic()

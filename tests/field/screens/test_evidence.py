@@ -1,6 +1,8 @@
 """What OCR misses, and what goes wrong without a word of English, does not pass for success."""
 
 import io
+import signal
+import threading
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageGrab
 from support.browsers import eventually
 
 from browser_agent import RunFailed, Secret, View
+from browser_agent.operators.screen.devices.computer import Computer
 from browser_agent.operators.screen.ocr.crowded import with_crowded_lines
 from browser_agent.operators.screen.ocr.labels import Label
 
@@ -166,6 +169,23 @@ def test_a_drag_must_move_what_it_names(remote):
     assert (folder / "Archive/report").exists()
     with pytest.raises(RunFailed, match=r'"budget" is (still where it was|not seen to have moved)'):
         remote.agent.run("drag budget to letter")
+
+
+def test_a_drag_waits_for_a_program_that_is_behind(remote, monkeypatch):
+    folder, hold = remote.home / "files", Computer.hold
+    (folder / "Archive").mkdir(parents=True)
+    (folder / "report").touch()
+    files = remote.open("pcmanfm", folder)
+
+    def stalled(computer, held):
+        if held:
+            files.send_signal(signal.SIGSTOP)
+            threading.Timer(0.6, files.send_signal, [signal.SIGCONT]).start()
+        hold(computer, held)
+
+    monkeypatch.setattr(Computer, "hold", stalled)
+    remote.agent.run('wait for "report"; drag report to Archive')
+    assert (folder / "Archive/report").exists()
 
 
 def test_a_drag_in_a_list_must_end_on_the_side_that_it_names(remote):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import time
 from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Literal
@@ -25,7 +24,6 @@ _CLICKS: dict[str, tuple[Button, int]] = {
 }
 _PIXELS_PER_NOTCH = 50
 _NOTCHES, _MOST_NOTCHES = 5, 500
-_DRAG_MOVES = 12
 _UNTYPABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -76,8 +74,6 @@ class Computer(Device):
         if at:
             self.move(at)
         match action:
-            case actions.Drag() if at and to:
-                self._drag(at, to)
             case actions.Scroll(direction=direction, pixels=pixels):
                 for _ in range(min(_MOST_NOTCHES, -(-pixels // _PIXELS_PER_NOTCH)) if pixels else _NOTCHES):
                     self.notch(direction)
@@ -124,19 +120,6 @@ class Computer(Device):
                 self.press([key])
             else:
                 self.write(run)
-
-    def _drag(self, start: Pixel, end: Pixel) -> None:
-        self.hold(True)
-        try:
-            for step in range(1, _DRAG_MOVES + 1):
-                time.sleep(1 / 60)  # programs take the moves of one frame as one, and then miss the drag
-                share = step / _DRAG_MOVES
-                self.move(
-                    (round(start[0] + (end[0] - start[0]) * share), round(start[1] + (end[1] - start[1]) * share))
-                )
-            self.catch_up()
-        finally:
-            self.hold(False)
 
     def _names(self, keys: Sequence[str]) -> list[str]:
         """Models write Ctrl for a shortcut on any system, and some write Cmd."""
