@@ -1,4 +1,5 @@
 import os
+import signal
 import tempfile
 from pathlib import Path
 
@@ -26,6 +27,11 @@ def own_environment(monkeypatch, tmp_path):
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args, browser_type):
     return browser_type_launch_args | program_for(browser_type.name, browser_type.executable_path, headless=True)
+
+
+def pytest_configure():
+    """A shell starts a background job with Ctrl-C ignored, and all that the tests start would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_addoption(parser):
