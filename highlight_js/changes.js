@@ -5,7 +5,7 @@ listen('scroll', () => {
   noteChange(true);
   expectScrolling();
 });
-listen('scrollend', () => { scrollingUntil = 0; });
+listen('scrollend', endScrolling);
 listen('hashchange', expectScrolling);
 listen('keydown', ({ key }) => /^(Page|Arrow|Home|End| )/.test(key) && !isEditable(focused()) && expectScrolling());
 for (const owner of [window, Element.prototype]) {
@@ -17,10 +17,14 @@ for (const owner of [window, Element.prototype]) {
   }
 }
 
-// Smooth scrolling starts a few frames late, and skips frames on its way.
-let scrollingUntil = 0;
+// Smooth scrolling starts a few frames late, and skips frames on its way. On a busy page, time passes without any.
+let scrolling = { until: 0, frames: 0 };
+const isScrolling = () => native.now() < scrolling.until || scrolling.frames > 0;
 function expectScrolling() {
-  scrollingUntil = native.now() + 120;
+  scrolling = { until: native.now() + 120, frames: 5 };
+}
+function endScrolling() {
+  scrolling = { until: 0, frames: 0 };
 }
 
 let changedAt = -Infinity;

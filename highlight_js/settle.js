@@ -1,10 +1,20 @@
 // Waits for the work of an action to end, or for the page to change.
 
-// Hidden and off-screen documents get no frames, hence the timer.
-const nextFrame = () => new Promise(resolve => {
-  const timer = native.setTimeout(resolve, 50);
-  native.requestAnimationFrame(() => { native.clearTimeout(timer); resolve(); });
+const FRAME_WAIT = 50;
+const LATE_FRAME_WAIT = 1000;
+
+// Hidden and off-screen documents get no frames, hence the timer. Says whether one came.
+const nextFrame = (milliseconds = FRAME_WAIT) => new Promise(resolve => {
+  const timer = native.setTimeout(resolve, milliseconds, false);
+  native.requestAnimationFrame(() => { native.clearTimeout(timer); resolve(true); });
 });
+
+// On a busy machine frames come late, and what moves by them would seem to have stopped.
+let getsFrames = true;
+async function nextDrawnFrame(deadline) {
+  const isWorthIt = getsFrames && window === top && !document.hidden;
+  getsFrames = await nextFrame(isWorthIt ? Math.max(FRAME_WAIT, Math.min(LATE_FRAME_WAIT, deadline - native.now())) : FRAME_WAIT);
+}
 
 // After input, Chromium holds messages back until it has painted. Frameworks schedule their work with messages.
 const afterMessages = () => new Promise(resolve => {
@@ -127,7 +137,7 @@ function awaitsDeferredScripts() {
 
 api.arm = typing => {
   action = lastAction = newAction(false);
-  scrollingUntil = 0;
+  endScrolling();
   action.typing = !!typing;
   ignoreOldMessages(action);
   action.values = fieldValues();
@@ -142,15 +152,16 @@ api.settle = async (milliseconds, awaitedFrames, thorough) => {
   let busyAt = native.now();
   for (let frames = 1; ; frames++) {
     const frameStart = native.now();
-    await nextFrame();
+    await (thorough ? nextDrawnFrame(deadline) : nextFrame());
+    scrolling.frames--;
     await afterMessages();
     if (!current.loading) noteLiveRegions(current);
     const busy = thorough ? current.pending.size || movementsOf(current).length : hasWork(current);
     if (document.readyState === 'loading' || awaitsDeferredScripts() || busy) {
       busyAt = native.now();
     } else {
-      const stirring = (thorough ? current.stirredAt : current.rebuiltAt) >= frameStart || native.now() < scrollingUntil;
-      const patience = current.loading ? LONGEST_CHURN_ON_LOAD : scrollingUntil ? LONGEST_ANIMATION : LONGEST_CHURN;
+      const stirring = (thorough ? current.stirredAt : current.rebuiltAt) >= frameStart || isScrolling();
+      const patience = current.loading ? LONGEST_CHURN_ON_LOAD : scrolling.until ? LONGEST_ANIMATION : LONGEST_CHURN;
       const churning = stirring && native.now() - busyAt < patience;
       if (!churning && (current.changed || frames >= awaitedFrames)) break;
     }

@@ -26,6 +26,11 @@ OUTCOMES = {
     "transition": "document.querySelector('#css').style.left = '600px'",
     "scripted animation": "let x = 1600; (function move() { js.style.left = (x -= 50) + 'px'; if (x > 600) requestAnimationFrame(move) })()",
     "smooth scroll": "far.className = 'blue'; far.scrollIntoView({behavior: 'smooth'})",
+    "smooth scroll on a busy page": "far.className = 'blue'; far.scrollIntoView({behavior: 'smooth'}); "
+    "requestAnimationFrame(() => { for (const end = Date.now() + 200; Date.now() < end;); })",
+    # A view transition holds frames back until its promise is kept, and an interval is not waited for.
+    "scripted animation whose frames come late": "document.startViewTransition(() => new Promise(r => setInterval(r, 300))).ready.catch(() => {}); "
+    "let x = 2000; (function move() { js.style.left = (x -= 50) + 'px'; if (x > 600) requestAnimationFrame(move) })()",
 }
 RESTLESS = {
     "clock": "setInterval(() => clock.textContent = Date.now(), 20)",
