@@ -66,7 +66,8 @@ class DaskRunner:
     async def aclose(self) -> None:
         if self._client:
             with contextlib.suppress(OSError, TimeoutError):  # idle workers close their browsers by themselves
-                records = await asyncio.wait_for(self._client.run(end, self._parcel.batch, on_error="ignore"), 30)
+                async with asyncio.timeout(30):
+                    records = await self._client.run(end, self._parcel.batch, on_error="ignore")
                 for files, names in records.values():
                     self._unpack(files)
                     for key, name in names.items():

@@ -103,7 +103,8 @@ class ResponsesApi:
 
         stored, self._stored = self._stored, []
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(asyncio.gather(*map(delete, stored)), _DELETE_SECONDS + len(stored) / 10)
+            async with asyncio.timeout(_DELETE_SECONDS + len(stored) / 10):
+                await asyncio.gather(*map(delete, stored))
 
     async def _send_whole(self, body: dict[str, Any], messages: Sequence[Message]) -> Reply:
         whole = {name: value for name, value in self.body(messages, None).items() if name not in self._quirks.refused}

@@ -53,5 +53,6 @@ def frame_of(request: Request) -> Frame | None:
 async def attempt(awaitable: Awaitable[T], seconds: float = 3) -> T | None:
     """For calls whose failure changes nothing, such as those of clean-up."""
     with contextlib.suppress(*TROUBLE, TimeoutError):
-        return await asyncio.wait_for(awaitable, seconds)
+        async with asyncio.timeout(seconds):
+            return await awaitable
     return None

@@ -49,7 +49,8 @@ async def attach(playwright: Playwright, cdp_url: str, options: AttachOptions, *
         emulation = None
         if options.get("viewport") or options.get("scale"):
             emulation = Emulation(options.get("viewport"), options.get("scale"))
-        opened = page or await asyncio.wait_for(context.new_page(), CONNECT_SECONDS)
+        async with asyncio.timeout(CONNECT_SECONDS):
+            opened = page or await context.new_page()
         tokens = [
             *credentials_in(cdp_url),
             *(value.split()[-1] for value in (options.get("headers") or {}).values() if value),

@@ -53,7 +53,8 @@ class Tabs:
     async def start(self) -> None:
         connection, context = self.connection, self.connection.page.context
         if connection.kind != "attached":
-            script = await asyncio.wait_for(context.add_init_script(self.script), CALL_SECONDS)
+            async with asyncio.timeout(CALL_SECONDS):
+                script = await context.add_init_script(self.script)
             if connection.kind == "borrowed":
                 await self._undo.enter_async_context(script)
                 if connection.name == "chromium":
@@ -88,7 +89,8 @@ class Tabs:
         """Returns when anything happens to a tab, or at that time."""
         self._news.clear()
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._news.wait(), max(0, until - time.monotonic()))
+            async with asyncio.timeout(until - time.monotonic()):
+                await self._news.wait()
 
     async def until(self, happened: Callable[[], object], seconds: float) -> bool:
         deadline = time.monotonic() + seconds
@@ -122,7 +124,8 @@ class Tabs:
 
     async def new(self) -> Tab:
         try:
-            page = await asyncio.wait_for(self._new_page(), CALL_SECONDS)
+            async with asyncio.timeout(CALL_SECONDS):
+                page = await self._new_page()
         except (*TROUBLE, TimeoutError):
             await self.check_link()
             raise ActionFailed("this browser context cannot open another tab") from None

@@ -1,3 +1,4 @@
+import asyncio
 import contextlib
 import os
 import signal
@@ -7,7 +8,7 @@ import threading
 
 import psutil
 import pytest
-from support.browsers import alive, start_cli
+from support.browsers import alive, in_own_thread, start_cli
 from support.eyes import click_blue, click_red
 from support.web import eventually
 
@@ -159,3 +160,16 @@ def test_nothing_is_left_behind(web, endpoint, short_folder, host, ending, statu
     assert (process.returncode, "Traceback" in (errors or "")) == (status, False)
     assert eventually(lambda: not alive(family) and not list(temporary.glob("playwright*")))
     assert not ending or web.reports == []
+
+
+def test_a_stop_that_comes_with_the_browsers_answer_is_not_lost():
+    async def race():
+        answer = asyncio.get_running_loop().create_future()
+        waiting = asyncio.create_task(calls.attempt(answer))
+        await asyncio.sleep(0)
+        answer.set_result("a picture")
+        waiting.cancel()
+        await asyncio.wait([waiting])
+        return waiting.cancelled()
+
+    assert in_own_thread(race())
