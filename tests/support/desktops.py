@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 from browser_agent import DesktopOperator, VNCOperator
@@ -14,6 +15,11 @@ from browser_agent import DesktopOperator, VNCOperator
 from .browsers import eventually
 
 BOARD = Path(__file__).with_name("board.py")
+
+
+def stall(process, seconds):
+    process.send_signal(signal.SIGSTOP)
+    threading.Timer(seconds, process.send_signal, [signal.SIGCONT]).start()
 
 
 class Desktop:

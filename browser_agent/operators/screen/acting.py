@@ -9,6 +9,7 @@ import time
 from browser_agent.core import actions
 from browser_agent.core.control import until_paused
 from browser_agent.core.errors import ActionFailed
+from browser_agent.core.keys import key_names
 from browser_agent.core.results import Effect, Outcome
 from browser_agent.core.targets import Target
 from browser_agent.core.text import fold
@@ -17,7 +18,7 @@ from . import sending
 from .aiming import Aimed, Spot
 from .dropping import after_dragging
 from .effects import Baseline
-from .lingering import LastAction, is_still_working
+from .lingering import LastAction, has_ignored_enter, is_still_working
 from .reading import Reading
 from .reading_back import after_ticking, after_typing
 from .state import ScreenState
@@ -53,7 +54,8 @@ class Actor:
         )
         reading = await state.reader.read(sent.after) if state.reads_effects else None
         effect, note = baseline.effect(sent.after, reading), ""
-        self._last = LastAction(baseline, time.monotonic() - sent.settle_seconds, effect.refusal)
+        is_an_idle_enter = not effect.changed and _presses_enter(action)
+        self._last = LastAction(baseline, time.monotonic() - sent.settle_seconds, effect.refusal, is_an_idle_enter)
         self._is_checked = False
         if isinstance(action, actions.Type):
             effect, note = await self._read_back(action, aimed, baseline, effect, reading)
@@ -86,6 +88,8 @@ class Actor:
             return ""
         if await is_still_working(self._state, self._last):
             return "something on the screen is still moving, so the program may be at work. End with a check"
+        if await has_ignored_enter(self._state, self._last):
+            return "Enter changed nothing on the screen. Click the button instead, or end with a check"
         refusal = (await self.effect()).refusal
         return refusal if refusal != self._last.refusal else ""
 
@@ -115,6 +119,10 @@ class Actor:
             update={"changed": changed, **({"refusal": ""} if action.check else {})}
         )
         return Outcome(message=said, effect=effect, settle_seconds=time.monotonic() - started)
+
+
+def _presses_enter(action: actions.Operation) -> bool:
+    return isinstance(action, actions.Hotkey) and key_names(action.keys) == ["Enter"]
 
 
 def _feedback(action: actions.Operation, at: Spot | None, note: str, effect: Effect) -> str:

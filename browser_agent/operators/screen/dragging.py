@@ -23,8 +23,7 @@ def drag(device: Device, watch: Watch, start: Pixel, end: Pixel) -> None:
             share = move / _MOVES
             device.move((round(start[0] + (end[0] - start[0]) * share), round(start[1] + (end[1] - start[1]) * share)))
             if move in (_MOVES // 2, _MOVES):
-                watch.note_input()
                 device.catch_up()
-                watch.settle(device, reaction=_SIGN_SECONDS, quiet=_QUIET_SECONDS)
+                watch.await_answer(device, reaction=_SIGN_SECONDS, quiet=_QUIET_SECONDS)
     finally:
         device.hold(False)

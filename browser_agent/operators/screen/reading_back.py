@@ -109,7 +109,7 @@ def _is_written(text: str, before: Reading | None, now: Reading) -> bool:
 
 
 def _is_dots(text: str) -> bool:
-    return len(text) > 1 and len(set(text)) <= 2 and not text.isalnum()
+    return len(text) > 1 and len(set(text)) <= 2 and not any(map(str.isalnum, text))
 
 
 def _now_at(spot: Spot, reading: Reading) -> Element | None:

@@ -66,7 +66,8 @@ def send(device: Device, state: ScreenState, aimed: Aimed) -> Sent:
         device.perform(action, *aimed.pixels)
     sent = time.monotonic()
     must_show = isinstance(action, actions.Type | actions.OpenApp) or (
-        state.goes_by_words and isinstance(action, actions.Click | actions.DoubleClick | actions.LongPress)
+        state.goes_by_words
+        and isinstance(action, actions.Click | actions.DoubleClick | actions.LongPress | actions.Drag)
     )
     after = settle(device, state, must_show=must_show)
     watch.awaits_a_window = not isinstance(action, actions.Type) or action.text.endswith("\n")
@@ -74,19 +75,18 @@ def send(device: Device, state: ScreenState, aimed: Aimed) -> Sent:
 
 
 def settle(device: Device, state: ScreenState, *, must_show: bool = False) -> Frame:
-    state.watch.note_input()
     quiet = _UNSEEN_QUIET_SECONDS if state.reads_effects else _QUIET_SECONDS
     reaction = _UNSEEN_REACTION_SECONDS if must_show else max(quiet, device.reaction_seconds)
     if state.goes_by_words:
         device.catch_up()
-    return state.watch.settle(device, reaction=reaction, quiet=quiet)
+    return state.watch.await_answer(device, reaction=reaction, quiet=quiet)
 
 
 def _hover(device: Device, state: ScreenState, spot: Spot) -> Frame:
     """So that a highlight under the pointer is not taken for the click's effect."""
     device.move(spot.pixel)
-    state.watch.note_input()
-    return state.watch.settle(device, reaction=device.reaction_seconds * device.has_a_pointer, quiet=_QUIET_SECONDS)
+    reaction = device.reaction_seconds * device.has_a_pointer
+    return state.watch.await_answer(device, reaction=reaction, quiet=_QUIET_SECONDS)
 
 
 def _type(device: Device, state: ScreenState, action: actions.Type, at: Spot | None) -> Frame | None:
@@ -123,7 +123,7 @@ def _type_with_secrets(device: Device, state: ScreenState, action: actions.Type)
         if text:
             device.perform(action.model_copy(update={"text": text}), None, None)
             device.catch_up()
-            _answered(device, state)
+            state.watch.await_answer(device, reaction=_UNSEEN_REACTION_SECONDS, quiet=_UNSEEN_QUIET_SECONDS)
 
     done = 0
     for start, end, stand_in in state.scope.redactor.spans(action.text):
@@ -138,8 +138,7 @@ def _type_with_secrets(device: Device, state: ScreenState, action: actions.Type)
 
 
 def _answered(device: Device, state: ScreenState) -> Frame:
-    state.watch.note_input()
-    return state.watch.settle(device, reaction=device.reaction_seconds, quiet=2 * _QUIET_SECONDS)
+    return state.watch.await_answer(device, reaction=device.reaction_seconds, quiet=2 * _QUIET_SECONDS)
 
 
 @contextlib.contextmanager

@@ -66,6 +66,11 @@ class Watch:
         self._sent_at = time.monotonic()
         self._unprompted.clear()
 
+    def await_answer(self, device: Device, *, reaction: float, quiet: float) -> Frame:
+        """To an input that has just been sent."""
+        self.note_input()
+        return self.settle(device, reaction=reaction, quiet=quiet)
+
     def settle(self, device: Device, *, reaction: float, quiet: float) -> Frame:
         """Until nothing has changed for `quiet` seconds, or for `reaction` seconds if nothing has yet."""
         started = time.monotonic()

@@ -3,13 +3,11 @@
 import json
 import re
 import shlex
-import signal
-import threading
 from pathlib import Path
 
 import pytest
 from support.browsers import cli, eventually
-from support.desktops import Desktop
+from support.desktops import Desktop, stall
 from support.forked import python
 
 from browser_agent import GUIAgent, Point, RunFailed, ScriptedModel, Secret, View, actions
@@ -67,8 +65,7 @@ def test_a_click_that_a_busy_window_manager_holds_back_is_waited_for(tmp_path):
     with Desktop(tmp_path / "home") as desktop, desktop.operator() as screen:
         _, file = edit(desktop, "mousepad", "")
         GUIAgent(screen).run('type "Hello"; wait for "Hello"')
-        desktop.manager.send_signal(signal.SIGSTOP)
-        threading.Timer(8, desktop.manager.send_signal, [signal.SIGCONT]).start()
+        stall(desktop.manager, 8)
         GUIAgent(screen).run("click File; click Save")
         assert saved(file) == "Hello"
 

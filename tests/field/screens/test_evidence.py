@@ -1,13 +1,12 @@
 """What OCR misses, and what goes wrong without a word of English, does not pass for success."""
 
 import io
-import signal
-import threading
 
 import numpy as np
 import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageGrab
 from support.browsers import eventually
+from support.desktops import stall
 
 from browser_agent import RunFailed, Secret, View
 from browser_agent.operators.screen.devices.computer import Computer
@@ -179,8 +178,7 @@ def test_a_drag_waits_for_a_program_that_is_behind(remote, monkeypatch):
 
     def stalled(computer, held):
         if held:
-            files.send_signal(signal.SIGSTOP)
-            threading.Timer(0.6, files.send_signal, [signal.SIGCONT]).start()
+            stall(files, 0.6)
         hold(computer, held)
 
     monkeypatch.setattr(Computer, "hold", stalled)
@@ -208,10 +206,17 @@ def test_a_cell_is_no_field_and_a_pale_field_is_one(remote):
     assert window.stdout.read() == b"Bank\n"
 
 
-@pytest.mark.parametrize("value", ["Zebra7Walrus9Mug", "%&#@!~^*;|llllllllllll"])
-def test_a_secret_that_is_missed_or_wrapped_is_covered_wherever_it_scrolls(remote, value):
+@pytest.mark.parametrize(("value", "lag"), [("Zebra7Walrus9Mug", 0.4), ("%&#@!~^*;|llllllllllll", 0)])
+def test_a_secret_that_is_missed_wrapped_or_shown_late_is_covered_wherever_it_scrolls(remote, monkeypatch, value, lag):
     """The secret's pixels are those that differ from another secret's."""
-    screens, shown = [], []
+    screens, shown, perform = [], [], Computer.perform
+
+    def lagging(computer, action, *places):
+        if action.kind == "type":
+            stall(terminal, lag)
+        perform(computer, action, *places)
+
+    monkeypatch.setattr(Computer, "perform", lagging)
     for secret in (value, value[::-1]):
         terminal = remote.open("xterm", "-geometry", "80x6+20+20", "-e", "sh", "-c", "seq 4; cat > /dev/null")
         task = f'type "{"x" * 72}{{{{KEY}}}}"; press Enter; type "next"; press Enter; wait for "next"'

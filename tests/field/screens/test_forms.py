@@ -1,10 +1,9 @@
 """Fields of Tk and GTK, and a terminal, judged by what the programs print."""
 
-import signal
 import subprocess
-import threading
 
 import pytest
+from support.desktops import stall
 
 from browser_agent import GUIAgent, RunFailed, Secret
 from browser_agent.operators.screen.devices.computer import Computer
@@ -43,6 +42,27 @@ def test_a_number_that_is_cut_or_put_right_when_the_field_is_left(remote):
             remote.agent.run(f'type "{typed}" into Minutes')
     remote.agent.run('type "12" into Minutes; type "3"; press Enter')
     assert form.stdout.read() == b".eMinutes=123\n"
+
+
+def test_a_number_of_two_different_signs_is_not_taken_for_dots(remote):
+    remote.tk(NUMBERS.replace("insert 0 55", "insert 0 0.00").replace("|k)", "|k|0.00)") + ".eMinutes insert 0 5")
+    with pytest.raises(RunFailed, match=r'now holds "0\.00"'):
+        remote.agent.run('wait for "Tag"; type "k" into Minutes')
+
+
+def test_a_last_enter_must_do_something(remote):
+    form = remote.tk(FORM)
+    with pytest.raises(RunFailed, match="Enter changed nothing"):
+        remote.agent.run('wait for "Submit"; type "new" into Note; press Enter')
+    remote.agent.run("click Submit")
+    assert form.stdout.read() == b"new\n"
+
+
+def test_a_last_enter_may_only_start_a_line(remote):
+    document = remote.tk("pack [text .t]; focus .t; bind .t <Escape> {puts -nonewline [.t get 1.0 end-1c]; exit}")
+    remote.agent.run('type "Hello"; press Enter')
+    remote.xdotool("key", "Escape")
+    assert document.stdout.read() == b"Hello\n"
 
 
 def test_a_secret_of_which_a_field_keeps_only_the_digits(remote):
@@ -87,8 +107,7 @@ def test_keys_do_not_overtake_a_click_that_the_window_manager_holds_back(desktop
     form, click = desktop.tk(TWO_FIELDS), Computer.click
 
     def held_back(*arguments):
-        desktop.manager.send_signal(signal.SIGSTOP)
-        threading.Timer(0.6, desktop.manager.send_signal, [signal.SIGCONT]).start()
+        stall(desktop.manager, 0.6)
         click(*arguments)
 
     with desktop.operator() as screen:

@@ -122,7 +122,8 @@ def test_no_click_if_what_is_at_the_point_has_changed(bare):
     events = bare.board(squares=[(100, 100), (500, 400)], side=30)
 
     def slow(observation):
-        bare.xdotool("mousemove", 110, 110, "click", 1, "mousemove", "restore", "sleep", 0.2)
+        bare.xdotool("mousemove", 110, 110, "click", 1, "mousemove", "restore")
+        assert eventually(lambda: events("down"))
         return click_red(observation)
 
     with bare.operator() as screen:
