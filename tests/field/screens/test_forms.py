@@ -177,3 +177,18 @@ def test_motif_whose_caret_touches_the_letters_and_whose_fields_take_ctrl_a_as_t
         'wait for "omega delta"; click File > Save'
     )
     assert file.read_text() == "alpha beta\nomega delta\n"
+
+
+CRAMPED = """
+. configure -bg #c0c0c0
+place [entry .name -bd 2 -highlightthickness 0] -x 20 -y 10 -width 160 -height 22
+place [label .l -text Comment: -bg #c0c0c0 -font {{DejaVu Sans} -11 bold} -pady 0 -padx 0 -bd 0] -x 20 -y 32
+place [text .comment -bd 2 -highlightthickness 0] -x 20 -y 46 -width 160 -height 70
+place [button .b -text Submit -command {puts [.name get]|[.comment get 1.0 end-1c]; exit}] -x 20 -y 140
+"""
+
+
+def test_a_caption_that_is_squeezed_between_two_boxes(remote):
+    form = remote.tk(CRAMPED)
+    remote.agent.run('wait for "Submit"; type "Fragile" into Comment; click Submit')
+    assert form.stdout.read() == b"|Fragile\n"

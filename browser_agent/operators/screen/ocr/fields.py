@@ -73,7 +73,10 @@ def _above(box: Box, labels: Sequence[Label], surfaces: Surfaces, is_a_line: boo
     for label in labels:
         height = size_of(label.box)[1]
         is_near = abs(label.box[0] - box[0]) <= height and 0 < box[1] - label.box[3] < 2 * height
-        if is_near and (is_a_line or label.text.endswith((":", "："))):
+        is_a_caption = label.text.endswith((":", "："))
+        if is_near and is_a_caption and box[1] - label.box[3] <= _outside(box) + 1:  # too close for an edge between
+            return label
+        if is_near and (is_a_line or is_a_caption):
             column = middle(label.box)[0]
             over_the_box = column, box[1] - surfaces.reach(box) + 1
             return label if surfaces.are_one((column, label.box[1] - 3), over_the_box) else None
@@ -119,7 +122,7 @@ class Surfaces:
         return [
             (box, pixels)
             for box, pixels in parts
-            if size_of(box)[0] >= max(36, 1.5 * size_of(box)[1]) and pixels > 0.4 * area(box)
+            if size_of(box)[0] >= max(36, 1.4 * size_of(box)[1]) and pixels > 0.4 * area(box)
             if min(box[:2]) > _outside(box) and box[2] < columns and box[3] < rows
             if not any(_are_cells(box, other) for other, _ in parts)
         ]
