@@ -80,6 +80,10 @@ def selects_all(words: Sequence[str]) -> bool:
     return not phone_key(words) and key_names(words) in ([modifier, "a"] for modifier in SHORTCUT_MODIFIERS)
 
 
+def is_enter(words: Sequence[str]) -> bool:
+    return not phone_key(words) and key_names(words) == ["Enter"]
+
+
 def _joined(found: re.Match[str]) -> str:
     return found[0].replace("\n", "")
 

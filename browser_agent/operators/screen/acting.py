@@ -9,7 +9,7 @@ import time
 from browser_agent.core import actions
 from browser_agent.core.control import until_paused
 from browser_agent.core.errors import ActionFailed
-from browser_agent.core.keys import key_names
+from browser_agent.core.keys import is_enter
 from browser_agent.core.results import Effect, Outcome
 from browser_agent.core.targets import Target
 from browser_agent.core.text import fold
@@ -54,7 +54,7 @@ class Actor:
         )
         reading = await state.reader.read(sent.after) if state.reads_effects else None
         effect, note = baseline.effect(sent.after, reading), ""
-        is_an_idle_enter = not effect.changed and _presses_enter(action)
+        is_an_idle_enter = isinstance(action, actions.Hotkey) and is_enter(action.keys) and not effect.changed
         self._last = LastAction(baseline, time.monotonic() - sent.settle_seconds, effect.refusal, is_an_idle_enter)
         self._is_checked = False
         if isinstance(action, actions.Type):
@@ -119,10 +119,6 @@ class Actor:
             update={"changed": changed, **({"refusal": ""} if action.check else {})}
         )
         return Outcome(message=said, effect=effect, settle_seconds=time.monotonic() - started)
-
-
-def _presses_enter(action: actions.Operation) -> bool:
-    return isinstance(action, actions.Hotkey) and key_names(action.keys) == ["Enter"]
 
 
 def _feedback(action: actions.Operation, at: Spot | None, note: str, effect: Effect) -> str:
