@@ -6,11 +6,10 @@ import time
 
 from .devices.device import Device
 from .pixels import Pixel
-from .watch import Watch
+from .watch import QUIET_SECONDS, Watch
 
 _MOVES = 12
 _SIGN_SECONDS = 1.0
-_QUIET_SECONDS = 0.05
 
 
 def drag(device: Device, watch: Watch, start: Pixel, end: Pixel) -> None:
@@ -24,6 +23,6 @@ def drag(device: Device, watch: Watch, start: Pixel, end: Pixel) -> None:
             device.move((round(start[0] + (end[0] - start[0]) * share), round(start[1] + (end[1] - start[1]) * share)))
             if move in (_MOVES // 2, _MOVES):
                 device.catch_up()
-                watch.await_answer(device, reaction=_SIGN_SECONDS, quiet=_QUIET_SECONDS)
+                watch.await_answer(device, reaction=_SIGN_SECONDS, quiet=QUIET_SECONDS)
     finally:
         device.hold(False)

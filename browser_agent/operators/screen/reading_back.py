@@ -13,7 +13,7 @@ from browser_agent.core.text import quote
 from .aiming import Aimed, Spot
 from .effects import Baseline
 from .likeness import can_be_read, is_reading_of, shows_typed, skeleton
-from .pixels import Box, change_between, holds, in_pixels, ink_in, middle, size_of, tiles_of, union
+from .pixels import Box, change_between, holds, ink_in, middle, size_of, tiles_of, union
 from .reading import DOUBTFUL, Reading
 
 _LINES_OF_A_WINDOW = 3
@@ -74,7 +74,7 @@ def _held(text: str, at: Spot, field: Element, reading: Reading) -> tuple[str, b
         return now.value or "", now.value == text or (not text and now.value in now.aliases)
     if now and now.value == "":
         return "", not skeleton(text)
-    box = in_pixels(field.box, reading.frame.image.size)
+    box = reading.box_of(field)
     inside = [each for each in reading.elements if not each.editable and holds(box, middle(reading.box_of(each)))]
     words = inside[:1] + [each for each in inside[1:] if DOUBTFUL not in each.looks and len(each.name) > 1]  # no icons
     read = " ".join(each.name for each in words)

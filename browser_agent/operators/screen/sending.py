@@ -20,9 +20,8 @@ from .reader import TypedSecret
 from .reading_back import is_one_line
 from .state import ScreenState
 from .targets import surroundings
-from .watch import Frame
+from .watch import QUIET_SECONDS, Frame
 
-_QUIET_SECONDS = 0.05
 # With no model to look again, a dialog that is slow to open must be waited for.
 _UNSEEN_QUIET_SECONDS = 0.3
 _UNSEEN_REACTION_SECONDS = 1.5
@@ -75,7 +74,7 @@ def send(device: Device, state: ScreenState, aimed: Aimed) -> Sent:
 
 
 def settle(device: Device, state: ScreenState, *, must_show: bool = False) -> Frame:
-    quiet = _UNSEEN_QUIET_SECONDS if state.reads_effects else _QUIET_SECONDS
+    quiet = _UNSEEN_QUIET_SECONDS if state.reads_effects else QUIET_SECONDS
     reaction = _UNSEEN_REACTION_SECONDS if must_show else max(quiet, device.reaction_seconds)
     if state.goes_by_words:
         device.catch_up()
@@ -86,7 +85,7 @@ def _hover(device: Device, state: ScreenState, spot: Spot) -> Frame:
     """So that a highlight under the pointer is not taken for the click's effect."""
     device.move(spot.pixel)
     reaction = device.reaction_seconds * device.has_a_pointer
-    return state.watch.await_answer(device, reaction=reaction, quiet=_QUIET_SECONDS)
+    return state.watch.await_answer(device, reaction=reaction, quiet=QUIET_SECONDS)
 
 
 def _type(device: Device, state: ScreenState, action: actions.Type, at: Spot | None) -> Frame | None:
@@ -138,7 +137,7 @@ def _type_with_secrets(device: Device, state: ScreenState, action: actions.Type)
 
 
 def _answered(device: Device, state: ScreenState) -> Frame:
-    return state.watch.await_answer(device, reaction=device.reaction_seconds, quiet=2 * _QUIET_SECONDS)
+    return state.watch.await_answer(device, reaction=device.reaction_seconds, quiet=2 * QUIET_SECONDS)
 
 
 @contextlib.contextmanager

@@ -11,6 +11,7 @@ from .devices.device import Device
 from .pixels import Box, Tile, around, change_between, tiles_of
 
 LONGEST_SETTLE = 2.0
+QUIET_SECONDS = 0.05
 _POLL_SECONDS = 0.01
 _LATEST_REACTION = 1.5
 _LONGEST_TRANSITION = 0.8
